@@ -1,0 +1,80 @@
+//! Errors and warnings that point into a file.
+
+use std::{fmt, ops::Range};
+
+/// The result of anything that can go wrong in a plugin.
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// A problem to show to the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// A short, stable name, such as `missing-version`.
+    pub code: &'static str,
+    pub message: Box<str>,
+    /// What the user can do next.
+    pub help: Option<Box<str>>,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Fails the command, with nothing written.
+    Error,
+    Warning,
+}
+
+/// A file, and optionally a range of its bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    pub path: String,
+    pub span: Option<Range<usize>>,
+}
+
+impl Location {
+    /// A whole file.
+    pub fn file(path: impl Into<String>) -> Self {
+        Self { path: path.into(), span: None }
+    }
+}
+
+impl Diagnostic {
+    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+        let message = message.into().into();
+        Self { severity: Severity::Error, code, message, help: None, location: None }
+    }
+
+    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+        Self::error(code, message).into_warning()
+    }
+
+    /// The same problem, as one that stops nothing.
+    #[must_use]
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
+    #[must_use]
+    pub fn at(self, location: Location) -> Self {
+        Self { location: Some(location), ..self }
+    }
+
+    #[must_use]
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into().into()), ..self }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(f, "{}: ", location.path)?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Diagnostic {}

@@ -1,0 +1,122 @@
+//! A file that was read, and pieces of text that remember their place in it.
+
+use std::{fmt, ops::Range, rc::Rc};
+
+use crate::{Diagnostic, Location, Result, Version};
+
+/// The exact text of a file. Clones share it.
+#[derive(Clone)]
+pub struct File(Rc<(String, String)>);
+
+impl File {
+    pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
+        Self(Rc::new((path.into(), text.into())))
+    }
+
+    pub fn path(&self) -> &str {
+        &self.0.0
+    }
+
+    /// Every byte, a byte-order mark included. Spans count from its start.
+    pub fn text(&self) -> &str {
+        &self.0.1
+    }
+
+    /// The span of all the text after any byte-order mark.
+    pub fn body(&self) -> Range<usize> {
+        let text = self.text();
+        text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len()..text.len()
+    }
+
+    /// All the text after any byte-order mark.
+    pub fn all(&self) -> Text {
+        self.slice(self.body())
+    }
+
+    /// The text in `span`, as it is written.
+    pub fn slice(&self, span: Range<usize>) -> Text {
+        self.decoded(span.clone(), &self.text()[span])
+    }
+
+    /// The text in `span`, which means `value` once its escapes are read.
+    pub fn decoded(&self, span: Range<usize>, value: impl Into<String>) -> Text {
+        Text { file: self.clone(), span, value: value.into() }
+    }
+
+    pub fn location(&self, span: Range<usize>) -> Location {
+        Location { path: self.path().into(), span: Some(span) }
+    }
+}
+
+impl fmt::Debug for File {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("File").field(&self.path()).finish()
+    }
+}
+
+/// A value and its place in a file, without the quotes around it. It dereferences to the value.
+#[derive(Clone, Debug)]
+pub struct Text {
+    file: File,
+    span: Range<usize>,
+    value: String,
+}
+
+impl Text {
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.value
+    }
+
+    /// The value as the file has it, escapes unread.
+    pub fn written(&self) -> &str {
+        &self.file.text()[self.span()]
+    }
+
+    /// The same value, without the white space around it.
+    #[must_use]
+    pub fn trim(&self) -> Self {
+        let written = self.written();
+        let end = self.span.start + written.trim_end().len();
+        self.file.decoded(end - written.trim().len()..end, self.value.trim())
+    }
+
+    pub fn location(&self) -> Location {
+        self.file.location(self.span())
+    }
+
+    /// An error that points here.
+    pub fn error(&self, code: &'static str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(code, message).at(self.location())
+    }
+
+    /// Reads the value as strict SemVer.
+    pub fn version(&self) -> Result<Version> {
+        Version::parse(&self.value).map_err(|error| {
+            self.error("invalid-version", format!("`{self}` is not a version: {error}")).help(
+                "Write three numbers, such as 1.2.0, with an optional suffix such as -beta.1.",
+            )
+        })
+    }
+}
+
+impl std::ops::Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.value
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.value)
+    }
+}

@@ -1,0 +1,50 @@
+//! Paths as the host takes them: relative to the repository root, which is `.`, and clean.
+
+/// The path of `name`, which is itself clean, inside `folder`.
+pub fn child(folder: &str, name: &str) -> String {
+    if folder == "." { name.into() } else { format!("{folder}/{name}") }
+}
+
+/// The folder that holds `path`. The root's is the root.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or(".", |(parent, _)| parent)
+}
+
+/// `folder`, then each folder above it, ending with the root.
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (*folder != ".").then(|| parent(folder)))
+}
+
+/// Follows a path as a manifest in `folder` writes it. `None` if it is absolute or leaves the root.
+///
+/// ```
+/// use wasmfold_sdk::path::join;
+///
+/// assert_eq!(join("crates/a", "../b/").as_deref(), Some("crates/b"));
+/// assert_eq!(join("crates/a", r"..\..").as_deref(), Some("."));
+/// assert_eq!(join("crates", "../.."), None);
+/// assert_eq!(join("crates", "/etc"), None);
+/// ```
+pub fn join(folder: &str, written: &str) -> Option<String> {
+    if written.starts_with(['/', '\\']) || written.get(1..2) == Some(":") {
+        return None;
+    }
+    let mut segments = Vec::new();
+    for segment in folder.split('/').chain(written.split(['/', '\\'])) {
+        match segment {
+            "" | "." => {}
+            ".." => _ = segments.pop()?,
+            _ => segments.push(segment),
+        }
+    }
+    Some(if segments.is_empty() { ".".into() } else { segments.join("/") })
+}
+
+/// `path` as seen from `folder`, if it is that folder (`.`) or lies inside it.
+pub fn inside<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    match path.strip_prefix(folder) {
+        Some("") => Some("."),
+        _ if folder == "." => Some(path),
+        rest => rest?.strip_prefix('/'),
+    }
+}

@@ -1,0 +1,188 @@
+//! A host for native tests: a repository in memory, under the plugin's own read patterns.
+//!
+//! It does no planning. A test names the new versions and looks at the text that results.
+
+use std::{cell::RefCell, collections::BTreeMap, marker::PhantomData};
+
+use crate::{
+    Context, Diagnostic, Edits, Inspection, Member, PackageRef, Plan, Planned, Plugin, Proposal,
+    Request, Response, Result, Severity, Version,
+    context::{Host, NOT_FOUND},
+};
+
+/// Files and configured packages for the plugin `P`. Each call gives the first error, if any.
+#[derive(Debug)]
+pub struct Repository<P> {
+    files: BTreeMap<String, String>,
+    packages: Vec<PackageRef>,
+    options: String,
+    responses: BTreeMap<String, Response>,
+    pin: bool,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+    plugin: PhantomData<P>,
+}
+
+impl<P: Plugin> Repository<P> {
+    /// A repository of paths and their texts.
+    pub fn new(files: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        Self {
+            files: files.into_iter().map(|(path, text)| (path.into(), text.into())).collect(),
+            packages: Vec::new(),
+            options: "{}".into(),
+            responses: BTreeMap::new(),
+            pin: false,
+            diagnostics: RefCell::default(),
+            plugin: PhantomData,
+        }
+    }
+
+    /// Lists a package in the config.
+    #[must_use]
+    pub fn package(self, id: &str, path: &str) -> Self {
+        self.package_with(id, path, |_| ())
+    }
+
+    /// Lists a package in the config, and lets `adjust` give it a channel or options.
+    #[must_use]
+    pub fn package_with(
+        mut self,
+        id: &str,
+        path: &str,
+        adjust: impl FnOnce(&mut PackageRef),
+    ) -> Self {
+        let mut package =
+            PackageRef { id: id.into(), path: path.into(), channel: None, options: "{}".into() };
+        adjust(&mut package);
+        let place = self.packages.partition_point(|other| other.id < package.id);
+        self.packages.insert(place, package);
+        self
+    }
+
+    /// Sets the ecosystem's options, a JSON object.
+    #[must_use]
+    pub fn options(self, json: &str) -> Self {
+        Self { options: json.into(), ..self }
+    }
+
+    /// Answers each fetch of `url`. Any other is denied.
+    #[must_use]
+    pub fn respond(mut self, url: &str, status: u16, body: &str) -> Self {
+        let response = Response { status, url: url.into(), headers: Vec::new(), body: body.into() };
+        self.responses.insert(url.into(), response);
+        self
+    }
+
+    /// Asks for requirements to be pinned.
+    #[must_use]
+    pub fn pinned(self) -> Self {
+        Self { pin: true, ..self }
+    }
+
+    pub fn discover(&self) -> Result<Vec<Member>> {
+        self.call(P::discover)
+    }
+
+    pub fn inspect(&self) -> Result<Inspection> {
+        self.call(|cx| P::inspect(cx, &self.packages))
+    }
+
+    /// Gives the packages with these ids these SemVer versions, and applies the plugin's edits.
+    ///
+    /// A package whose version is in Git tags counts as being at 0.0.0.
+    pub fn release<'a>(
+        mut self,
+        versions: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self> {
+        let versions: BTreeMap<_, _> = versions.into_iter().collect();
+        let mut found = self.inspect()?.packages;
+        found.sort_by(|a, b| a.id.cmp(&b.id));
+        let edits = self.call(|cx| {
+            let mut plan = Plan { packages: Vec::new(), others: Vec::new(), pin: self.pin };
+            for (reference, package) in self.packages.iter().cloned().zip(found) {
+                let current = package.version.or(package.tagged.map(|_| Version::new(0, 0, 0)));
+                let proposal = versions.get(package.id.as_str()).map(|next| Proposal {
+                    id: package.id.clone(),
+                    name: package.name.clone(),
+                    memo: package.memo.clone(),
+                    current: current.clone().expect("a released package has a version"),
+                    next: next.parse().expect("a new version is SemVer"),
+                });
+                plan.packages.push(Planned {
+                    reference,
+                    name: package.name,
+                    memo: package.memo,
+                    version_source: package.version_source,
+                    current,
+                    next: proposal.map(|proposal| P::spell(cx, &proposal)).transpose()?,
+                });
+            }
+            let mut edits = Edits::default();
+            P::plan_edits(cx, &plan, &mut edits)?;
+            edits.finish()
+        })?;
+        self.files.extend(edits.into_iter().map(|edit| (edit.path, edit.text)));
+        Ok(self)
+    }
+
+    /// The text of a file.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such file.
+    pub fn text(&self, path: &str) -> &str {
+        self.files.get(path).unwrap_or_else(|| panic!("there is no file {path}"))
+    }
+
+    /// Every path and its text.
+    pub fn files(&self) -> &BTreeMap<String, String> {
+        &self.files
+    }
+
+    /// The errors and warnings of all calls so far, each once.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.diagnostics.borrow().clone()
+    }
+
+    fn call<T: Default>(&self, call: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+        let (value, reported) = Context::run(self, self.options.clone(), call);
+        let error = reported.iter().find(|found| found.severity == Severity::Error).cloned();
+        let mut all = self.diagnostics.borrow_mut();
+        for diagnostic in reported {
+            if !all.contains(&diagnostic) {
+                all.push(diagnostic);
+            }
+        }
+        error.map_or(Ok(value), Err)
+    }
+}
+
+impl<P: Plugin> Host for Repository<P> {
+    fn list_files(&self, pattern: &str) -> Result<Vec<String>> {
+        if !P::READ_PATTERNS.contains(&pattern) {
+            return Err(Diagnostic::error("denied", format!("`{pattern}` is not a read pattern")));
+        }
+        Ok(self.files.keys().filter(|path| matches(pattern, path)).cloned().collect())
+    }
+
+    fn read_text(&self, path: &str) -> Result<String> {
+        if !P::READ_PATTERNS.iter().any(|pattern| matches(pattern, path)) {
+            return Err(Diagnostic::error("denied", format!("`{path}` matches no read pattern")));
+        }
+        let missing = || Diagnostic::error(NOT_FOUND, format!("`{path}` does not exist"));
+        self.files.get(path).cloned().ok_or_else(missing)
+    }
+
+    fn fetch(&self, request: Request) -> Result<Response> {
+        let denied = || Diagnostic::error("denied", format!("{} is not allowed", request.url));
+        self.responses.get(&request.url).cloned().ok_or_else(denied)
+    }
+}
+
+fn matches(pattern: &str, path: &str) -> bool {
+    let options = glob::MatchOptions {
+        case_sensitive: true,
+        require_literal_separator: true,
+        require_literal_leading_dot: true,
+    };
+    glob::Pattern::new(pattern).expect("a read pattern is a glob").matches_with(path, options)
+}
