@@ -1,1 +1,45 @@
+//! Cargo workspaces: `Cargo.toml` and `Cargo.lock`.
 
+mod edit;
+mod inspect;
+mod link;
+mod lockfile;
+mod manifest;
+mod store;
+mod workspace;
+
+use wasmfold_sdk::{
+    Context, Edits, Inspection, Member, PackageRef, Plan, Plugin, Result, Version,
+    semver::VersionReq,
+};
+
+const MANIFESTS: &str = "**/Cargo.toml";
+const HIDDEN_MANIFESTS: &str = "**/.*/**/Cargo.toml";
+const LOCKFILES: &str = "**/Cargo.lock";
+const HIDDEN_LOCKFILES: &str = "**/.*/**/Cargo.lock";
+
+pub struct Rust;
+
+impl Plugin for Rust {
+    const ID: &str = "rust";
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    const READ_PATTERNS: &[&str] = &[MANIFESTS, HIDDEN_MANIFESTS, LOCKFILES, HIDDEN_LOCKFILES];
+
+    fn discover(cx: &Context) -> Result<Vec<Member>> {
+        inspect::discover(cx)
+    }
+
+    fn inspect(cx: &Context, packages: &[PackageRef]) -> Result<Inspection> {
+        Ok(inspect::inspect(cx, packages))
+    }
+
+    fn admits(requirement: &str, version: &Version) -> Option<bool> {
+        Some(VersionReq::parse(requirement).ok()?.matches(version))
+    }
+
+    fn plan_edits(cx: &Context, plan: &Plan, edits: &mut Edits) -> Result<()> {
+        edit::plan_edits(cx, plan, edits)
+    }
+}
+
+wasmfold_sdk::export!(Rust);
