@@ -48,3 +48,36 @@ pub fn inside<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
         rest => rest?.strip_prefix('/'),
     }
 }
+
+/// Folders that hold samples, test data or other people's code.
+const NOT_PRODUCTS: [&str; 11] = [
+    "__fixtures__",
+    "examples",
+    "fixtures",
+    "node_modules",
+    "template",
+    "templates",
+    "test",
+    "testdata",
+    "tests",
+    "third_party",
+    "vendor",
+];
+
+/// Of the folders that hold a manifest, those where discovery starts: each with none of the others
+/// above it, unless it lies among samples, test data or vendored code.
+///
+/// ```
+/// use wasmfold_sdk::path::outermost;
+///
+/// assert_eq!(outermost(&["a", "a/b", "c/d", "c/tests/e"]), ["a", "c/d"]);
+/// assert_eq!(outermost(&["a", "."]), ["."]);
+/// ```
+pub fn outermost<'a>(folders: &[&'a str]) -> Vec<&'a str> {
+    let all: std::collections::BTreeSet<_> = folders.iter().copied().collect();
+    let starts = folders.iter().copied().filter(|folder| {
+        !ancestors(folder).skip(1).any(|above| all.contains(above))
+            && !folder.split('/').any(|name| NOT_PRODUCTS.contains(&name))
+    });
+    starts.collect()
+}
