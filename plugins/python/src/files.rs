@@ -1,0 +1,97 @@
+//! Reads and parses each file at most once in a call.
+//!
+//! A call has an instance to itself, so what is read is never freed. That lets trees be kept and
+//! shared with no owner.
+
+use std::{cell::RefCell, collections::HashMap};
+
+use wasmfold_sdk::{
+    Context, File, Plugin, Result, Text, path,
+    tree::{self, Node},
+};
+
+use crate::Python;
+
+pub type Tree = &'static Node<'static>;
+
+pub struct Files<'a> {
+    pub cx: &'a Context<'a>,
+    texts: RefCell<HashMap<String, Result<&'static File>>>,
+    trees: RefCell<HashMap<String, Result<Tree>>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(cx: &'a Context<'a>) -> Self {
+        Self { cx, texts: RefCell::default(), trees: RefCell::default() }
+    }
+
+    /// Every file with this name that the read patterns reach.
+    pub fn named(&self, name: &str) -> Result<Vec<String>> {
+        let mut found = Vec::new();
+        for pattern in Python::READ_PATTERNS {
+            if pattern.rsplit('/').next() == Some(name) {
+                found.extend(self.cx.list_files(pattern)?);
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn read(&self, path: &str) -> Result<&'static File> {
+        let read = || Ok(&*Box::leak(Box::new(self.cx.read(path)?)));
+        self.texts.borrow_mut().entry(path.into()).or_insert_with(read).clone()
+    }
+
+    /// A file that need not exist, nor be within the plugin's reach.
+    pub fn optional(&self, path: &str) -> Result<Option<&'static File>> {
+        match self.read(path) {
+            Err(error) if matches!(error.code, "not-found" | "denied") => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
+    /// The file that a manifest in `folder` names. An error points at the name.
+    pub fn pointed_at(&self, folder: &str, pointer: &Text) -> Result<&'static File> {
+        let outside = || format!("`{pointer}` is outside the repository");
+        let path = path::join(folder, pointer).ok_or_else(outside);
+        let file = path.and_then(|path| self.read(&path).map_err(|error| error.message.into()));
+        file.map_err(|cause| {
+            pointer.error("unreadable-file", format!("cannot read `{pointer}`: {cause}")).help(
+                "Name a file that Git does not ignore. \
+                 `wasmfold capabilities` lists the names that the plugin may read.",
+            )
+        })
+    }
+
+    pub fn toml(&self, file: &'static File) -> Result<Tree> {
+        let parse = || Ok(&*Box::leak(Box::new(tree::toml(file)?)));
+        self.trees.borrow_mut().entry(file.path().into()).or_insert_with(parse).clone()
+    }
+
+    pub fn optional_toml(&self, path: &str) -> Result<Option<Tree>> {
+        self.optional(path)?.map(|file| self.toml(file)).transpose()
+    }
+}
+
+/// A list's items, or a lone value as a list of one.
+pub fn one_or_many<'n, 'a>(node: &'n Node<'a>) -> &'n [Node<'a>] {
+    match node.value() {
+        tree::Value::List(items) => items,
+        _ => std::slice::from_ref(node),
+    }
+}
+
+/// The string that a series of keys leads to.
+pub fn string<'n>(node: &'n Node, keys: &[&str]) -> Option<&'n str> {
+    node.at(keys)?.as_str()
+}
+
+/// A piece of `file`'s own text, with its place.
+pub fn located(file: &File, piece: &str) -> Text {
+    let start = offset(file.text(), piece);
+    file.slice(start..start + piece.len())
+}
+
+/// Where `piece`, a slice of `whole`, starts.
+pub fn offset(whole: &str, piece: &str) -> usize {
+    piece.as_ptr().addr() - whole.as_ptr().addr()
+}
