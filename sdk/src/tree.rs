@@ -8,6 +8,8 @@
 mod json;
 #[cfg(feature = "toml")]
 mod toml;
+#[cfg(feature = "yaml")]
+mod yaml;
 
 use std::{borrow::Cow, ops::Range};
 
@@ -15,6 +17,8 @@ use std::{borrow::Cow, ops::Range};
 pub use self::json::json;
 #[cfg(feature = "toml")]
 pub use self::toml::{toml, toml_part};
+#[cfg(feature = "yaml")]
+pub use self::yaml::{yaml, yaml_documents};
 use crate::{Diagnostic, File, Location, Result, Text};
 
 /// A value in a file.
@@ -115,6 +119,14 @@ impl<'a> Node<'a> {
             None => Err(self
                 .error("expected-string", "this should be a string")
                 .help("Write the value in quotes.")),
+        }
+    }
+
+    /// The string or the number here, with its place: YAML reads a plain `1.2` as a number.
+    pub fn scalar(&self) -> Option<Text> {
+        match &self.value {
+            Value::Literal(_) => Some(self.file.slice(self.span())),
+            _ => Some(self.file.decoded(self.span(), self.as_str()?)),
         }
     }
 
