@@ -1,0 +1,180 @@
+//! Decides which requirements point at a configured package.
+
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
+
+use wasmfold_sdk::{Kind, Text, path};
+
+use crate::{
+    lock::{Lockfiles, Source},
+    manifest::Manifest,
+    project::{Project, Tool},
+    specifier::{self, Specifier},
+    workspace::{Configured, Workspace},
+};
+
+/// A requirement on a configured package.
+pub struct Link<'a> {
+    /// The id of the configured package that has it.
+    pub dependent: Option<&'a str>,
+    pub target: &'a Configured,
+    pub kind: Kind,
+    pub owner: Owner<'a>,
+    pub key: &'a str,
+    /// Where it is defined, which for `catalog:` is in the catalog.
+    pub spec: &'a Text,
+    /// The end of `spec`, if that is a range.
+    pub range: Option<&'a str>,
+    /// The operator that publishing puts before the version, where `spec` has no range.
+    pub published: Option<&'a str>,
+}
+
+/// What a requirement is part of, as lockfiles group them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Owner<'a> {
+    Manifest { folder: &'a str },
+    Catalog { root: &'a str, name: &'a str },
+    Overrides { root: &'a str },
+}
+
+pub fn resolve<'a>(workspace: &'a Workspace, lockfiles: &Lockfiles<'a>) -> Vec<Link<'a>> {
+    let all = || workspace.configured.iter();
+    let by_folder = all().map(|package| (&*package.manifest.folder, package)).collect();
+    let by_name = all().filter_map(|one| Some((one.manifest.name.as_deref()?, one))).collect();
+    let mut links = Vec::new();
+    for (project, members) in &workspace.projects {
+        let mut names = HashMap::new();
+        for name in members.iter().filter_map(|member| member.name.as_deref()) {
+            *names.entry(name).or_default() += 1;
+        }
+        Resolver { project, lockfiles, by_folder: &by_folder, by_name: &by_name, names }
+            .add_links(members, &mut links);
+    }
+    links
+}
+
+struct Resolver<'a, 'b> {
+    project: &'a Project,
+    lockfiles: &'b Lockfiles<'a>,
+    by_folder: &'b HashMap<&'a str, &'a Configured>,
+    by_name: &'b HashMap<&'a str, &'a Configured>,
+    /// How many of the project's members have each name.
+    names: HashMap<&'a str, usize>,
+}
+
+impl<'a> Resolver<'a, '_> {
+    fn add_links(&self, members: &'a [Rc<Manifest>], links: &mut Vec<Link<'a>>) {
+        let (root, shared) = (&*self.project.root, &self.project.shared);
+        let mut used = HashSet::new();
+        for member in members {
+            let dependent = self.by_folder.get(&*member.folder).map(|package| &*package.id);
+            for requirement in &member.requirements {
+                let key = &*requirement.key;
+                let (owner, spec) = match shared.entry(key, &requirement.spec) {
+                    Some((name, entry)) => {
+                        used.insert((name, key));
+                        (Owner::Catalog { root, name }, entry)
+                    }
+                    None => (Owner::Manifest { folder: &member.folder }, &requirement.spec),
+                };
+                let link = self.link(Some(member), owner, key, spec);
+                links.extend(link.map(|link| Link { dependent, kind: requirement.kind, ..link }));
+            }
+        }
+        for (name, catalog) in &shared.catalogs {
+            let unused = catalog.iter().filter(|(key, _)| !used.contains(&(&**name, &***key)));
+            let owner = Owner::Catalog { root, name };
+            links.extend(unused.filter_map(|(key, spec)| self.link(None, owner, key, spec)));
+        }
+        for (key, overrides) in &shared.overrides {
+            let owner = Owner::Overrides { root };
+            links.extend(overrides.iter().filter_map(|one| self.link(None, owner, key, &one.spec)));
+        }
+    }
+
+    fn link(
+        &self,
+        user: Option<&Manifest>,
+        owner: Owner<'a>,
+        key: &'a str,
+        spec: &'a Text,
+    ) -> Option<Link<'a>> {
+        let project = self.project;
+        let at = |base: &str, written| self.by_folder.get(&*path::join(base, written)?).copied();
+        let base = path::parent(spec.file().path());
+        let source = || self.lockfiles.source(project, user, key, spec);
+        let (target, range, published) = match Specifier::parse(key, spec) {
+            Specifier::Foreign => return None,
+            Specifier::Path(written) => (at(base, written)?, None, None),
+            Specifier::WorkspacePath(written) => {
+                let from_root = project.tool == Tool::Yarn || !written.starts_with('.');
+                (at(if from_root { &project.root } else { base }, written)?, None, Some(""))
+            }
+            Specifier::Workspace { name, range } => {
+                let target = self.named(name)?;
+                let has_twin = self.names.get(name).is_some_and(|&count| count > 1);
+                if has_twin && source().is_some_and(|source| !source.is(&target.manifest)) {
+                    return None;
+                }
+                match range {
+                    "^" | "~" => (target, None, Some(range)),
+                    _ if specifier::is_any(range) => (target, None, Some("")),
+                    _ => (target, Some(range), None),
+                }
+            }
+            Specifier::Name { name, range } => {
+                let target = self.named(name)?;
+                let admitted = match &target.version {
+                    Some(version) => specifier::admits(range, version)?,
+                    None => specifier::is_any(range),
+                };
+                if !admitted || !self.leads_to(target, user, key, source()) {
+                    return None;
+                }
+                (target, Some(range).filter(|range| !specifier::is_any(range)), None)
+            }
+        };
+        Some(Link {
+            dependent: None,
+            target,
+            kind: Kind::Runtime,
+            owner,
+            key,
+            spec,
+            range,
+            published,
+        })
+    }
+
+    /// The configured package of that name, unless the project has another of its own.
+    fn named(&self, name: &str) -> Option<&'a Configured> {
+        self.by_name.get(name).copied().filter(|package| {
+            self.project.folders.contains(&package.manifest.folder)
+                || !self.names.contains_key(name)
+        })
+    }
+
+    /// Whether a plain range that admits `target` means it, and not a copy in the registry.
+    fn leads_to(
+        &self,
+        target: &Configured,
+        user: Option<&Manifest>,
+        key: &'a str,
+        locked: Option<&Source>,
+    ) -> bool {
+        if let Some(source) = locked {
+            return source.is(&target.manifest);
+        }
+        let Some(user) = user else { return self.project.links_by_name };
+        let mut overrides = self.project.shared.overriding(user.name.as_deref(), key);
+        match overrides.find(|one| one.range.is_none()) {
+            Some(one) => self
+                .link(None, Owner::Overrides { root: &self.project.root }, key, &one.spec)
+                .is_some_and(|link| link.target.id == target.id),
+            // A package that names itself wants an earlier release.
+            None => self.project.links_by_name && user.folder != target.manifest.folder,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Reads `package.json` files, each at most once in a call.
+
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+};
+
+use wasmfold_sdk::{
+    Context, File, Kind, Result, Text, Version, path,
+    tree::{self, Node, Value},
+};
+
+use crate::shared::Shared;
+
+pub const FILE: &str = "package.json";
+/// The second reaches into dot folders.
+pub const PATTERNS: [&str; 2] = ["**/package.json", "**/.*/**/package.json"];
+pub const TABLES: [(&str, Kind); 4] = [
+    ("dependencies", Kind::Runtime),
+    ("optionalDependencies", Kind::Optional),
+    ("peerDependencies", Kind::Peer),
+    ("devDependencies", Kind::Development),
+];
+
+pub struct Manifest {
+    pub folder: String,
+    pub file: File,
+    pub name: Option<String>,
+    pub version: Option<Text>,
+    pub requirements: Vec<Requirement>,
+    pub workspaces: Option<Result<Vec<Text>>>,
+    pub package_manager: Option<String>,
+    /// The folder that pnpm links in place of the package's own.
+    pub publish_folder: Option<String>,
+    /// Counts only in the root of a project.
+    pub shared: Shared,
+    private: bool,
+}
+
+pub struct Requirement {
+    pub kind: Kind,
+    /// The name that it is installed under.
+    pub key: String,
+    pub spec: Text,
+}
+
+impl Manifest {
+    fn parse(file: &File) -> Result<Self> {
+        let root = tree::json(file)?;
+        if !matches!(root.value(), Value::Map(_)) {
+            let error = root.error("expected-object", "a package.json must hold an object");
+            return Err(error.help("Write its fields between `{` and `}`."));
+        }
+        let folder = path::parent(file.path());
+        let string = |keys| root.at(keys).and_then(Node::as_str).filter(|text| !text.is_empty());
+        let version = root.get("version").filter(|node| !matches!(node.value(), Value::Null));
+        let workspaces = root.get("workspaces").and_then(|node| match node.value() {
+            Value::Map(_) => node.get("packages"),
+            _ => Some(node),
+        });
+        let mut requirements = Vec::new();
+        for (table, kind) in TABLES {
+            requirements.extend(root.get(table).into_iter().flat_map(Node::entries).filter_map(
+                |(key, spec)| Some(Requirement { kind, key: key.into(), spec: spec.text().ok()? }),
+            ));
+        }
+        Ok(Self {
+            folder: folder.into(),
+            file: file.clone(),
+            name: string(&["name"]).map(Into::into),
+            version: version.map(|node| node.text().unwrap_or_else(|_| file.slice(node.span()))),
+            requirements,
+            workspaces: workspaces.map(crate::patterns::read),
+            package_manager: string(&["packageManager"])
+                .or_else(|| string(&["devEngines", "packageManager", "name"]))
+                .map(Into::into),
+            publish_folder: string(&["publishConfig", "directory"])
+                .and_then(|directory| path::join(folder, directory)),
+            shared: Shared::in_manifest(&root),
+            private: root.get("private").and_then(Node::as_bool) == Some(true)
+                || string(&["private"]).is_some(),
+        })
+    }
+
+    pub fn is_publishable(&self) -> bool {
+        !self.private && self.name.is_some()
+    }
+
+    pub fn parsed_version(&self) -> Option<Result<Version>> {
+        let text = self.version.as_ref()?;
+        Some(text.file().decoded(text.span(), bare_version(text)).version())
+    }
+}
+
+/// A version without the `v` or `=` that npm lets it start with.
+pub fn bare_version(version: &str) -> &str {
+    version.trim().trim_start_matches(['v', '='])
+}
+
+/// The repository's manifests.
+pub struct Manifests<'a> {
+    pub cx: &'a Context<'a>,
+    paths: OnceCell<Result<Vec<String>>>,
+    read: RefCell<HashMap<String, Result<Rc<Manifest>>>>,
+}
+
+impl<'a> Manifests<'a> {
+    pub fn new(cx: &'a Context<'a>) -> Self {
+        Self { cx, paths: OnceCell::new(), read: RefCell::default() }
+    }
+
+    /// The path of each one, in byte order.
+    pub fn paths(&self) -> Result<&[String]> {
+        let list = || {
+            let mut paths = self.cx.list_files(PATTERNS[0])?;
+            paths.extend(self.cx.list_files(PATTERNS[1])?);
+            paths.sort();
+            Ok(paths)
+        };
+        self.paths.get_or_init(list).as_deref().map_err(Clone::clone)
+    }
+
+    pub fn get(&self, folder: &str) -> Result<Rc<Manifest>> {
+        let read = || Manifest::parse(&self.cx.read(&path::child(folder, FILE))?).map(Rc::new);
+        self.read.borrow_mut().entry(folder.into()).or_insert_with(read).clone()
+    }
+}

@@ -1,0 +1,126 @@
+//! What one `install` covers: a workspace, or a package on its own.
+
+use std::{collections::BTreeSet, rc::Rc};
+
+use wasmfold_sdk::{
+    File, Result, Text, path,
+    tree::{self, Node},
+};
+
+use crate::{
+    lock,
+    manifest::{self, Manifest, Manifests},
+    patterns,
+    shared::Shared,
+};
+
+pub const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    Npm,
+    Pnpm,
+    Yarn,
+    Bun,
+}
+
+impl Tool {
+    fn named(package_manager: &str) -> Option<Self> {
+        let all =
+            [("npm", Self::Npm), ("pnpm", Self::Pnpm), ("yarn", Self::Yarn), ("bun", Self::Bun)];
+        let name = package_manager.split('@').next()?;
+        all.into_iter().find(|(known, _)| *known == name).map(|(_, tool)| tool)
+    }
+}
+
+pub struct Project {
+    pub root: String,
+    pub tool: Tool,
+    /// The folders of its members, the root's included.
+    pub folders: BTreeSet<String>,
+    pub shared: Shared,
+    /// Whether its settings let a plain range lead to a member.
+    pub links_by_name: bool,
+    pub lockfiles: Vec<(Tool, File)>,
+}
+
+impl Project {
+    /// The project in `root`, if that declares a workspace.
+    pub fn workspace(manifests: &Manifests, root: &str) -> Result<Option<Self>> {
+        let pnpm = manifests.cx.read_optional(&path::child(root, PNPM_WORKSPACE))?;
+        let declares = match manifests.get(root) {
+            _ if pnpm.is_some() => true,
+            Ok(manifest) => manifest.workspaces.is_some(),
+            // A broken manifest matters only if it was meant to declare one.
+            Err(_) => (manifests.cx.read(&path::child(root, manifest::FILE)))
+                .is_ok_and(|file| file.text().contains("\"workspaces\"")),
+        };
+        declares.then(|| Self::load(manifests, root, pnpm.as_ref())).transpose()
+    }
+
+    /// The project of a package that is in no workspace.
+    pub fn alone(manifests: &Manifests, folder: &str) -> Result<Self> {
+        Self::load(manifests, folder, None)
+    }
+
+    fn load(manifests: &Manifests, root: &str, pnpm: Option<&File>) -> Result<Self> {
+        let cx = manifests.cx;
+        let manifest = match manifests.get(root) {
+            Err(error) if pnpm.is_some() && error.code == "not-found" => None,
+            result => Some(result?),
+        };
+        let yarnrc = cx.read_optional(&path::child(root, ".yarnrc.yml"))?;
+        let lockfiles = lock::in_root(cx, root)?;
+        let declared = manifest.as_ref().and_then(|root| root.package_manager.as_deref());
+        let tool = (declared.and_then(Tool::named))
+            .or(pnpm.map(|_| Tool::Pnpm))
+            .or(yarnrc.as_ref().map(|_| Tool::Yarn))
+            .or(lockfiles.first().map(|(tool, _)| *tool))
+            .unwrap_or(Tool::Npm);
+        let settings = match tool {
+            Tool::Pnpm => pnpm,
+            Tool::Yarn => yarnrc.as_ref(),
+            Tool::Npm | Tool::Bun => None,
+        };
+        let settings = settings.map(tree::yaml).transpose()?;
+        let setting = |key| settings.as_ref()?.get(key);
+
+        let mut shared = manifest.as_ref().map(|root| root.shared.clone()).unwrap_or_default();
+        settings.iter().for_each(|settings| shared.add(settings));
+        shared.dereference(manifest.as_ref().map_or(&[], |root| &root.requirements));
+        let links_by_name = ["linkWorkspacePackages", "enableTransparentWorkspaces"]
+            .iter()
+            .all(|key| setting(key).and_then(Node::as_bool) != Some(false));
+        let folders = manifest.iter().map(|_| root.into()).collect();
+        let mut project =
+            Self { root: root.into(), tool, folders, shared, links_by_name, lockfiles };
+
+        let declared = || manifest?.workspaces.clone();
+        if let Some(patterns) = setting("packages").map(patterns::read).or_else(declared) {
+            project.add_members(manifests, patterns?)?;
+        }
+        Ok(project)
+    }
+
+    fn add_members(&mut self, manifests: &Manifests, patterns: Vec<Text>) -> Result<()> {
+        let mut pending = vec![(self.root.clone(), patterns)];
+        while let Some((base, patterns)) = pending.pop() {
+            for folder in patterns::select(&base, &patterns, self.tool, manifests.paths()?)? {
+                // Only Yarn lets a member declare members of its own.
+                if self.folders.insert(folder.into())
+                    && self.tool == Tool::Yarn
+                    && let Ok(member) = manifests.get(folder)
+                    && let Some(nested) = member.workspaces.clone()
+                {
+                    pending.push((folder.into(), nested?));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The manifests of its members. One that cannot be read is reported, and left out.
+    pub fn members(&self, manifests: &Manifests) -> Vec<Rc<Manifest>> {
+        self.folders.iter().filter_map(|folder| manifests.cx.check(manifests.get(folder))).collect()
+    }
+}

@@ -1,0 +1,80 @@
+//! The value of a requirement: its protocol, its alias and its range.
+
+use nodejs_semver::Range;
+use wasmfold_sdk::{Dialect, Version};
+
+pub const DIALECT: Dialect = Dialect::new(admits, "").with_short_wildcards();
+/// The name of the catalog that a bare `catalog:` means.
+pub const DEFAULT: &str = "default";
+
+/// A `range` is always the end of the specifier.
+pub enum Specifier<'a> {
+    /// `^1.0.0` or `npm:name@^1.0.0`: a member or a package from the registry.
+    Name { name: &'a str, range: &'a str },
+    /// `workspace:^1.0.0`, `workspace:*` or `workspace:name@^1.0.0`.
+    Workspace { name: &'a str, range: &'a str },
+    /// `workspace:../a` or `workspace:packages/a`.
+    WorkspacePath(&'a str),
+    /// `file:../a`, `link:../a`, `portal:../a` or `../a`.
+    Path(&'a str),
+    /// Git, a URL, a patch, or another registry.
+    Foreign,
+}
+
+impl<'a> Specifier<'a> {
+    pub fn parse(key: &'a str, spec: &'a str) -> Self {
+        let aliased = |rest| split_name(rest).unwrap_or((key, rest));
+        match spec.split_once(':') {
+            Some(("workspace", rest)) => match aliased(rest) {
+                (name, range) if matches!(range, "^" | "~") || parse(range).is_some() => {
+                    Self::Workspace { name, range }
+                }
+                _ => Self::WorkspacePath(rest),
+            },
+            Some(("npm", rest)) => {
+                let (name, range) = aliased(rest);
+                Self::Name { name, range }
+            }
+            Some(("file" | "link" | "portal", path)) => Self::Path(path),
+            Some(_) => Self::Foreign,
+            None if spec.starts_with('.') => Self::Path(spec),
+            None => Self::Name { name: key, range: spec },
+        }
+    }
+}
+
+/// The catalog that `spec` refers to.
+pub fn catalog(spec: &str) -> Option<&str> {
+    spec.strip_prefix("catalog:")
+        .map(str::trim)
+        .map(|name| if name.is_empty() { DEFAULT } else { name })
+}
+
+/// Splits `name@rest`, where the name may have a scope.
+pub fn split_name(text: &str) -> Option<(&str, &str)> {
+    let at = text.get(1..)?.find('@')? + 1;
+    Some((&text[..at], &text[at + 1..])).filter(|(name, _)| !name.ends_with('/'))
+}
+
+/// Yarn takes `npm:^1.0.0` and `^1.0.0` for the same.
+pub fn without_npm(spec: &str) -> &str {
+    spec.strip_prefix("npm:").unwrap_or(spec)
+}
+
+pub fn is_any(range: &str) -> bool {
+    matches!(range.trim(), "" | "*" | "x" | "X")
+}
+
+/// `None` if `range` is not one, as a tag such as `latest` is not.
+pub fn admits(range: &str, version: &Version) -> Option<bool> {
+    // A bare `*` links a member even while it is a prerelease.
+    if is_any(range) {
+        return Some(true);
+    }
+    Some(parse(range)?.satisfies(&nodejs_semver::Version::parse(version.to_string()).ok()?))
+}
+
+fn parse(range: &str) -> Option<Range> {
+    // The parser passes over words that it does not know, which would make a range of a path.
+    if range.contains(['/', ':']) { None } else { Range::parse(range).ok() }
+}
