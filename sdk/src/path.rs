@@ -50,9 +50,13 @@ pub fn inside<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
 }
 
 /// Folders that hold samples, test data or other people's code.
-const NOT_PRODUCTS: [&str; 11] = [
+const NOT_PRODUCTS: &[&str] = &[
     "__fixtures__",
+    "__tests__",
+    "bower_components",
+    "example",
     "examples",
+    "fixture",
     "fixtures",
     "node_modules",
     "template",
@@ -64,8 +68,14 @@ const NOT_PRODUCTS: [&str; 11] = [
     "vendor",
 ];
 
+/// Whether `path` lies among samples, test data or vendored code, or under a dot folder. A manifest
+/// there is no package of the repository, unless a workspace lists it.
+pub fn is_stray(path: &str) -> bool {
+    path != "." && path.split('/').any(|name| NOT_PRODUCTS.contains(&name) || name.starts_with('.'))
+}
+
 /// Of the folders that hold a manifest, those where discovery starts: each with none of the others
-/// above it, unless it lies among samples, test data or vendored code.
+/// above it, unless it [`is_stray`].
 ///
 /// ```
 /// use wasmfold_sdk::path::outermost;
@@ -76,8 +86,7 @@ const NOT_PRODUCTS: [&str; 11] = [
 pub fn outermost<'a>(folders: &[&'a str]) -> Vec<&'a str> {
     let all: std::collections::BTreeSet<_> = folders.iter().copied().collect();
     let starts = folders.iter().copied().filter(|folder| {
-        !ancestors(folder).skip(1).any(|above| all.contains(above))
-            && !folder.split('/').any(|name| NOT_PRODUCTS.contains(&name))
+        !is_stray(folder) && !ancestors(folder).skip(1).any(|above| all.contains(above))
     });
     starts.collect()
 }
