@@ -1,6 +1,6 @@
 //! Tells the host which crates there are, and how they depend on each other.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use wasmfold_sdk::{
     Context, Diagnostic, Edge, Inspection, Kind, Location, Member, Order, Package, PackageRef,
@@ -13,25 +13,10 @@ use crate::{
     workspace::Workspaces,
 };
 
-/// In a repository with no root manifest, the crates under these folders are not its products.
-const NOT_PRODUCTS: [&str; 11] = [
-    "__fixtures__",
-    "examples",
-    "fixtures",
-    "node_modules",
-    "template",
-    "templates",
-    "test",
-    "testdata",
-    "tests",
-    "third_party",
-    "vendor",
-];
-
 pub fn discover(cx: &Context) -> Result<Vec<Member>> {
     let store = Store::new(cx);
     let mut members = BTreeMap::new();
-    for start in outermost(&store)? {
+    for start in path::outermost(&store.visible_folders()?.collect::<Vec<_>>()) {
         // Below the root, a manifest that cannot be read is not known to be a workspace.
         if start != "."
             && let Err(error) = store.package(start)
@@ -55,16 +40,6 @@ pub fn discover(cx: &Context) -> Result<Vec<Member>> {
         }
     }
     Ok(members.into_values().collect())
-}
-
-/// The folders with a manifest and with none above them.
-fn outermost<'a>(store: &'a Store) -> Result<Vec<&'a str>> {
-    let all: HashSet<_> = store.visible_folders()?.collect();
-    let starts = store.visible_folders()?.filter(|folder| {
-        !path::ancestors(folder).skip(1).any(|above| all.contains(above))
-            && !folder.split('/').any(|name| NOT_PRODUCTS.contains(&name))
-    });
-    Ok(starts.collect())
 }
 
 pub fn inspect(cx: &Context, packages: &[PackageRef]) -> Inspection {
