@@ -12,6 +12,12 @@ pub fn is_valid(range: &str) -> bool {
     choices(range).is_some()
 }
 
+/// Whether it has a clause such as `!=1.1.*`.
+pub fn excludes_series(range: &str) -> bool {
+    let mut parts = choices(range).into_iter().flatten().flatten();
+    parts.any(|part| *part.operator() == Operator::NotEqualStar)
+}
+
 /// A range as uv records it.
 pub fn uv_form(range: &str) -> Option<String> {
     Some(joined(specifiers(range)?))

@@ -75,6 +75,9 @@ pub fn edit(files: &Files, graph: &Graph, plan: &Plan, edits: &mut Edits) -> Res
             && let Some(old) = requirement.range()
             && let Some(new) = DIALECT.moved(old, release, user_released, plan)
         {
+            // Nothing is left of a range that did no more than exclude the new version.
+            let lowest = || format!(">={}", release.spelling.split('+').next().unwrap_or_default());
+            let new = if new.is_empty() { lowest() } else { new };
             let id = target.id.as_str();
             files.cx.check(edits.replace(&requirement.text, &requirement.with_range(&new), id));
             let moves = changes.moves.entry(&graph.projects[link.from].folder).or_default();

@@ -41,7 +41,17 @@ pub fn edit(
     changes: &Changes,
     edits: &mut Edits,
 ) -> Result<()> {
-    for (entry, folder) in lock.changed(changes) {
+    let changed = lock.changed(changes);
+    let moves = changed.iter().filter_map(|(_, folder)| changes.moves.get(folder));
+    if moves
+        .flat_map(|moves| moves.values().flatten())
+        .any(|moved| range::excludes_series(moved.old))
+    {
+        let cause = "Poetry records a range with `!=` and `*` in a form of its own";
+        cx.report(left_alone(lock.file, cause, Tool::Poetry.command()));
+        return Ok(());
+    }
+    for (entry, folder) in changed {
         let section = tree::toml_part(lock.file, entry.span.clone())?;
         for package in section.get("package").into_iter().flat_map(Node::items) {
             if let Some(bump) = changes.versions.get(folder) {

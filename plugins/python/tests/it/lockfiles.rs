@@ -124,6 +124,26 @@ content-hash = "unchanged""#;
 }
 
 #[test]
+fn a_range_that_poetry_prints_as_a_union_is_left_to_poetry() {
+    let fixture = lib()
+        + "
+--- pyproject.toml
+tool.poetry.dependencies.app.path = 'app'
+--- app/pyproject.toml
+project.dependencies = ['lib!=1.1.*,<«2|3»']
+--- poetry.lock
+[[package]]
+name = 'app'
+dependencies.lib = '<1.1 || >=1.2.dev0,<2'
+[package.source]
+type = 'directory'
+url = 'app'
+[metadata]
+lock-version = '2.1'";
+    assert!(release(&fixture, MAJOR)[0].message.contains("`!=` and `*`"));
+}
+
+#[test]
 fn the_content_hash_stays_as_fresh_as_it_was() {
     let fixture = |hash: &str| {
         lib()

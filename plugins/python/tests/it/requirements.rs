@@ -18,6 +18,7 @@ fn a_released_user_moves_its_range_and_keeps_its_form() {
         "sea-lib==«1.2|1.3».*",
         "sea-lib==1.*",
         "sea-lib«>1|>=1.3.0»,!=1.5",
+        "sea-lib«!=1.3|>=1.3.0»",
         "sea-lib",
         "sea-lib<1",
         "sea-lib-extra==1.2.0",
