@@ -5,28 +5,9 @@ use std::{collections::BTreeSet, rc::Rc};
 use wasmfold_sdk::{Context, Member, Result, path};
 
 use crate::{
-    manifest::{Manifest, Manifests},
+    manifest::{self, Manifest, Manifests},
     project::{PNPM_WORKSPACE, Project},
 };
-
-/// Folders in which a manifest is a sample or a copy, unless a workspace lists it.
-const STRAY: &[&str] = &[
-    "__fixtures__",
-    "__tests__",
-    "bower_components",
-    "example",
-    "examples",
-    "fixture",
-    "fixtures",
-    "node_modules",
-    "template",
-    "templates",
-    "test",
-    "testdata",
-    "tests",
-    "third_party",
-    "vendor",
-];
 
 pub fn members(cx: &Context) -> Result<Vec<Member>> {
     let manifests = Manifests::new(cx);
@@ -44,22 +25,17 @@ pub fn members(cx: &Context) -> Result<Vec<Member>> {
 fn outermost(manifests: &Manifests) -> Result<Vec<Rc<Manifest>>> {
     let cx = manifests.cx;
     let pnpm = cx.list_files(&format!("**/{PNPM_WORKSPACE}"))?;
-    let is_stray = |name: &str| STRAY.contains(&name) || name.starts_with('.');
-    let paths =
-        manifests.paths()?.iter().chain(&pnpm).filter(|path| !path.split('/').any(is_stray));
-    let folders: BTreeSet<_> = paths.map(|file| path::parent(file)).collect();
-    let (mut found, mut workspaces) = (Vec::new(), BTreeSet::new());
-    for &folder in &folders {
-        let above = || path::ancestors(folder).skip(1);
-        if above().any(|outer| workspaces.contains(outer)) {
-            continue;
-        }
+    let mut files = cx.list_files(manifest::PATTERNS[0])?;
+    files.extend(pnpm);
+    let folders: Vec<_> = files.iter().map(|file| path::parent(file)).collect();
+    let roots: Vec<_> =
+        folders.iter().copied().filter(|folder| Project::is_declared(manifests, folder)).collect();
+    let starts: BTreeSet<_> =
+        [folders, roots].iter().flat_map(|all| path::outermost(all)).collect();
+    let mut found = Vec::new();
+    for folder in starts {
         let members = Project::workspace(manifests, folder).and_then(|project| match project {
-            Some(project) => {
-                workspaces.insert(folder);
-                Ok(project.members(manifests))
-            }
-            None if above().any(|outer| folders.contains(outer)) => Ok(Vec::new()),
+            Some(project) => Ok(project.members(manifests)),
             None => Ok(vec![manifests.get(folder)?]),
         });
         match members {

@@ -60,7 +60,9 @@ impl<'a> Moves<'a> {
                 let new = link.range.and_then(|range| {
                     let user_released = in_released.contains(&place(link));
                     let new = DIALECT.moved(range, target.release, user_released, plan)?;
-                    Some(format!("{}{new}", link.spec.strip_suffix(range)?))
+                    let new = format!("{}{new}", link.spec.strip_suffix(range)?);
+                    let caret = || format!("^{}", target.release.spelling);
+                    Some(if quoting::fits(link.spec, &new) { new } else { caret() })
                 });
                 Move { target, new }
             });
@@ -86,7 +88,7 @@ impl<'a> Moves<'a> {
         }
         for (spec, Move { target, new }) in &self.changed {
             if let Some(new) = new {
-                cx.check(quoting::replace_in_source(edits, spec, new, &target.package.id));
+                cx.check(edits.replace(spec, new, &target.package.id));
             }
         }
     }

@@ -29,27 +29,30 @@ pub fn select<'a>(
     tool: Tool,
     manifests: &'a [String],
 ) -> Result<BTreeSet<&'a str>> {
-    let mut selected = BTreeSet::new();
+    let (mut selected, mut kept) = (BTreeSet::new(), Vec::new());
     let mut exclusions: Vec<Pattern> = Vec::new();
     for text in patterns {
         let Some(pattern) = Pattern::new(root, text)? else { continue };
-        match (pattern.negated, tool) {
-            // Bun reads the list in order.
-            (true, Tool::Bun) => pattern.find(manifests).for_each(|path| _ = selected.remove(path)),
-            (true, _) => exclusions.push(pattern),
-            (false, _) => {
-                selected.extend(pattern.find(manifests));
-                // npm drops an exclusion altogether if a later pattern falls under it.
-                if tool == Tool::Npm {
-                    let spelled = format!("{}{}", pattern.prefix, pattern.glob);
-                    exclusions.retain(|exclusion| !exclusion.matches(&spelled));
-                }
+        if pattern.negated {
+            exclusions.push(pattern);
+            continue;
+        }
+        selected.extend(pattern.find(manifests));
+        match tool {
+            // npm drops an exclusion altogether if a later pattern falls under it.
+            Tool::Npm => {
+                let spelled = format!("{}{}", pattern.prefix, pattern.glob);
+                exclusions.retain(|exclusion| !exclusion.matches(&spelled));
             }
+            // Bun never excludes a folder that is listed without a wildcard.
+            Tool::Bun if pattern.glob == manifest::FILE => kept.extend(pattern.find(manifests)),
+            _ => {}
         }
     }
     for path in exclusions.iter().flat_map(|exclusion| exclusion.find(manifests)) {
         selected.remove(path);
     }
+    selected.extend(kept);
     let installed =
         |name| name == "node_modules" || (name, tool) == ("bower_components", Tool::Pnpm);
     let is_source =

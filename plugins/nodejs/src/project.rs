@@ -45,26 +45,28 @@ pub struct Project {
 }
 
 impl Project {
-    /// The project in `root`, if that declares a workspace.
-    pub fn workspace(manifests: &Manifests, root: &str) -> Result<Option<Self>> {
-        let pnpm = manifests.cx.read_optional(&path::child(root, PNPM_WORKSPACE))?;
-        let declares = match manifests.get(root) {
-            _ if pnpm.is_some() => true,
+    /// Whether `root` declares a workspace.
+    pub fn is_declared(manifests: &Manifests, root: &str) -> bool {
+        let read = |name| manifests.cx.read_optional(&path::child(root, name));
+        let in_manifest = match manifests.get(root) {
             Ok(manifest) => manifest.workspaces.is_some(),
             // A broken manifest matters only if it was meant to declare one.
-            Err(_) => (manifests.cx.read(&path::child(root, manifest::FILE)))
-                .is_ok_and(|file| file.text().contains("\"workspaces\"")),
+            Err(_) => {
+                matches!(read(manifest::FILE), Ok(Some(file)) if file.text().contains("\"workspaces\""))
+            }
         };
-        declares.then(|| Self::load(manifests, root, pnpm.as_ref())).transpose()
+        in_manifest || !matches!(read(PNPM_WORKSPACE), Ok(None))
     }
 
-    /// The project of a package that is in no workspace.
-    pub fn alone(manifests: &Manifests, folder: &str) -> Result<Self> {
-        Self::load(manifests, folder, None)
+    /// The project in `root`, if that declares a workspace.
+    pub fn workspace(manifests: &Manifests, root: &str) -> Result<Option<Self>> {
+        Self::is_declared(manifests, root).then(|| Self::load(manifests, root)).transpose()
     }
 
-    fn load(manifests: &Manifests, root: &str, pnpm: Option<&File>) -> Result<Self> {
+    pub fn load(manifests: &Manifests, root: &str) -> Result<Self> {
         let cx = manifests.cx;
+        let pnpm = cx.read_optional(&path::child(root, PNPM_WORKSPACE))?;
+        let pnpm = pnpm.as_ref();
         let manifest = match manifests.get(root) {
             Err(error) if pnpm.is_some() && error.code == "not-found" => None,
             result => Some(result?),

@@ -1,18 +1,10 @@
 //! Whether a specifier needs quotes, which in YAML depends on its value.
+//!
+//! Quotes are not part of a version, so the host lets them come and go in `yarn.lock` alone.
 
 use std::ops::Range;
 
-use wasmfold_sdk::{Edits, Result, Text};
-
-/// Edits a file that a person wrote. It keeps its quotes, and gains them only where YAML would
-/// otherwise read something else.
-pub fn replace_in_source(edits: &mut Edits, old: &Text, new: &str, package: &str) -> Result<()> {
-    if with_quotes(old) == old.span() && new.starts_with(['>', '*', '|']) {
-        edits.splice(old.file(), old.span(), &format!("'{new}'"), package);
-        return Ok(());
-    }
-    edits.replace(old, new, package)
-}
+use wasmfold_sdk::Text;
 
 /// The span of a string together with any quotes around it.
 pub fn with_quotes(text: &Text) -> Range<usize> {
@@ -21,12 +13,14 @@ pub fn with_quotes(text: &Text) -> Range<usize> {
     if quoted { start - 1..end + 1 } else { start..end }
 }
 
-/// A specifier as pnpm writes it.
-pub fn pnpm(spec: &str) -> String {
-    let is_plain = !spec.starts_with(['>', '=', '*', '|', '@', ' '])
-        && !spec.ends_with([' ', ':'])
-        && spec.parse::<f64>().is_err();
-    if is_plain { spec.into() } else { format!("'{spec}'") }
+/// Whether `new` can take the place of `old` with no quotes added, and still be valid YAML.
+pub fn fits(old: &Text, new: &str) -> bool {
+    with_quotes(old) != old.span() || !new.starts_with('>')
+}
+
+/// Whether pnpm would also read it back as a string.
+pub fn fits_as_string(old: &Text, new: &str) -> bool {
+    with_quotes(old) != old.span() || (fits(old, new) && new.parse::<f64>().is_err())
 }
 
 /// A specifier or a list of descriptors as Yarn writes it.

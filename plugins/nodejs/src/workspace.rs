@@ -43,9 +43,9 @@ impl Workspace {
 
         let (mut projects, mut taken) = (Vec::new(), HashSet::new());
         for (_, root) in roots {
-            let alone = || {
-                manifests.get(root).ok().and_then(|_| cx.check(Project::alone(&manifests, root)))
-            };
+            let is_alone =
+                || manifests.get(root).is_ok() && !Project::is_declared(&manifests, root);
+            let alone = || is_alone().then(|| cx.check(Project::load(&manifests, root)))?;
             let Some(mut project) = candidates.remove(root).flatten().or_else(alone) else {
                 continue;
             };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use wasmfold_sdk::{
-    File, Result, Text, path,
+    File, Result, Text, Version, path,
     tree::{self, Node, Value},
 };
 
@@ -11,7 +11,7 @@ use super::{
     Format, Source, Unsupported, Update,
     update::{requirements, section},
 };
-use crate::{links::Owner, manifest::Manifest, moves::Move, quoting};
+use crate::{links::Owner, manifest::Manifest, moves::Move, quoting, shared};
 
 struct Lock<'a> {
     folder: &'a str,
@@ -67,12 +67,12 @@ impl Format for Lock<'_> {
     fn follow(&self, update: &mut Update) -> Result<()> {
         self.follow_catalogs(update)?;
         for (selector, record) in section(&self.root, "overrides") {
-            follow(update, update.overrides(), crate::shared::overridden(selector), record);
+            follow(update, update.overrides(), shared::overridden(selector), record)?;
         }
         for (folder, record) in importers(self.folder, &self.root) {
             for (key, locked) in requirements(record) {
                 if let Some(spec) = locked.get("specifier") {
-                    follow_requirement(update, Some(&folder), key, spec);
+                    follow_requirement(update, Some(&folder), key, spec)?;
                 }
             }
         }
@@ -83,7 +83,7 @@ impl Format for Lock<'_> {
                 update.version(folder, record.get("version"))?;
             }
             for (key, spec) in section(record, "peerDependencies") {
-                follow_requirement(update, folder.as_deref(), key, spec);
+                follow_requirement(update, folder.as_deref(), key, spec)?;
             }
         }
         Ok(())
@@ -101,11 +101,11 @@ impl Lock<'_> {
                 let Some(moved) = update.moves.get(update.catalog(name), key, &spec) else {
                     continue;
                 };
-                write(update, &spec, moved);
+                write(update, &spec, moved)?;
                 // For a member, pnpm 10 records its version here, and pnpm 12 the specifier again.
                 if *version == *spec {
-                    write(update, &version, moved);
-                } else if wasmfold_sdk::Version::parse(&version).is_ok() {
+                    write(update, &version, moved)?;
+                } else if Version::parse(&version).is_ok() {
                     moved.target.set_version(&version, update.edits)?;
                 }
             }
@@ -115,7 +115,12 @@ impl Lock<'_> {
 }
 
 /// pnpm records a requirement as its overrides leave it.
-fn follow_requirement(update: &mut Update, folder: Option<&str>, key: &str, record: &Node) {
+fn follow_requirement(
+    update: &mut Update,
+    folder: Option<&str>,
+    key: &str,
+    record: &Node,
+) -> Result<()> {
     let overrides = update.project.shared.overrides.get(key).map_or(&[][..], Vec::as_slice);
     let is_locked = |spec: &str| record.scalar().is_some_and(|locked| *locked == *spec);
     let user = folder.and_then(|folder| update.moves.name(folder));
@@ -125,21 +130,22 @@ fn follow_requirement(update: &mut Update, folder: Option<&str>, key: &str, reco
     match folder {
         _ if overridden => follow(update, update.overrides(), key, record),
         Some(folder) => follow(update, Owner::Manifest { folder }, key, record),
+        None => Ok(()),
+    }
+}
+
+fn follow(update: &mut Update, owner: Owner, key: &str, record: &Node) -> Result<()> {
+    let Some(old) = record.scalar() else { return Ok(()) };
+    update.moves.get(owner, key, &old).map_or(Ok(()), |moved| write(update, &old, moved))
+}
+
+fn write(update: &mut Update, old: &Text, moved: &Move) -> Result<()> {
+    match &moved.new {
+        Some(new) if quoting::fits_as_string(old, new) => {
+            update.edits.replace(old, new, &moved.target.package.id)?
+        }
+        Some(new) => update.stale(format!("`{new}` needs quotes that `{old}` does not have")),
         None => {}
     }
-}
-
-fn follow(update: &mut Update, owner: Owner, key: &str, record: &Node) {
-    if let Some(old) = record.scalar()
-        && let Some(moved) = update.moves.get(owner, key, &old)
-    {
-        write(update, &old, moved);
-    }
-}
-
-fn write(update: &mut Update, old: &Text, moved: &Move) {
-    if let Some(new) = &moved.new {
-        let span = quoting::with_quotes(old);
-        update.edits.splice(old.file(), span, &quoting::pnpm(new), &moved.target.package.id);
-    }
+    Ok(())
 }

@@ -80,7 +80,7 @@ importers:
 }
 
 #[test]
-fn pnpm_follows_in_its_last_document_and_quotes_by_value() {
+fn pnpm_follows_in_its_last_document() {
     check(
         "a=2.0.0-rc.0",
         r#"
@@ -111,7 +111,7 @@ importers:
   b:
     dependencies:
       a:
-        specifier: «'1'→2.0.0-rc.0»
+        specifier: '«1→2.0.0-rc.0»'
         version: link:../a/dist
 packages:
   b@file:b:
@@ -146,6 +146,18 @@ importers:
     dependencies:
       a: {specifier: ^1.0.0, version: link:../a}"#,
     );
+}
+
+#[test]
+fn pnpm_is_not_given_a_specifier_that_it_would_misread() {
+    for (old, new) in [("^0.1 || 1", "2"), ("^0.1 || >=1 <2", ">=2.0.0 <3")] {
+        let lock = format!(
+            "== pnpm-lock.yaml\nlockfileVersion: '9.0'\nimporters:\n  p/b:\n    dependencies:\n      \
+             a:\n        specifier: {old}\n        version: link:../a"
+        );
+        let fixture = workspace(&format!(r#""dependencies": {{"a": "«{old}→{new}»"}}"#), &lock);
+        assert_eq!(release("p/a=2.0.0", &fixture)[0].code, "stale-lockfile");
+    }
 }
 
 #[test]

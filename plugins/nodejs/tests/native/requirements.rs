@@ -102,7 +102,7 @@ fn a_released_package_moves_all_four_tables_but_not_its_own_name() {
 #[test]
 fn a_catalog_entry_moves_for_a_released_user_or_when_it_no_longer_matches() {
     let catalogs = "catalog:\n  a: ^«1.0.0→1.1.0» # used by b\ncatalogs:\n  idle: {a: \"^1.0.0\"}\n  \
-                    short: {a: «1.0→1.1»}\n  either:\n    a: «^0.1 || >=1 <1.1→'>=1.1.0 <2.0'»";
+                    short: {a: «1.0→1.1»}\n  either:\n    a: «^0.1 || >=1 <1.1→^1.1.0»";
     let json =
         r#""catalog": {"a": "^«1.0.0→1.1.0»"}, "catalogs": {"tight": {"a": "~«1.0.0→1.1.0»"}}"#;
     for root in [
