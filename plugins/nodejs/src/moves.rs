@@ -19,8 +19,8 @@ pub struct Moves<'a> {
     requirements: HashMap<(Owner<'a>, &'a str, &'a str), Move<'a>>,
     /// In a fixed order, the requirements that change.
     changed: Vec<(&'a Text, Move<'a>)>,
-    /// The owners of those.
-    changed_owners: HashSet<Owner<'a>>,
+    /// The keys of those, by owner.
+    changed_keys: HashMap<Owner<'a>, HashSet<&'a str>>,
     /// The name of each member, by folder.
     names: HashMap<&'a str, &'a str>,
     workspace: &'a Workspace,
@@ -53,7 +53,7 @@ impl<'a> Moves<'a> {
         let in_released: HashSet<_> = links.iter().filter(is_released).map(place).collect();
 
         let (mut requirements, mut changed) = (HashMap::new(), Vec::new());
-        let mut changed_owners = HashSet::new();
+        let mut changed_keys = HashMap::<_, HashSet<_>>::new();
         for link in links {
             let Some(&target) = released.get(&*link.target.manifest.folder) else { continue };
             requirements.entry((link.owner, link.key, link.spec.as_str())).or_insert_with(|| {
@@ -69,12 +69,12 @@ impl<'a> Moves<'a> {
             let found = &requirements[&(link.owner, link.key, link.spec.as_str())];
             if found.new.is_some() {
                 changed.push((link.spec, found.clone()));
-                changed_owners.insert(link.owner);
+                changed_keys.entry(link.owner).or_default().insert(link.key);
             }
         }
         let members = workspace.projects.iter().flat_map(|(_, members)| members);
         let names = members.filter_map(|one| Some((&*one.folder, one.name.as_deref()?))).collect();
-        Self { released, requirements, changed, changed_owners, names, workspace }
+        Self { released, requirements, changed, changed_keys, names, workspace }
     }
 
     /// Edits the manifests and the settings files.
@@ -107,7 +107,11 @@ impl<'a> Moves<'a> {
 
     /// Whether a requirement of `owner` changes.
     pub fn changes(&self, owner: Owner) -> bool {
-        self.changed_owners.contains(&owner)
+        self.changed_keys.contains_key(&owner)
+    }
+
+    pub fn changes_key(&self, owner: Owner, key: &str) -> bool {
+        self.changed_keys.get(&owner).is_some_and(|keys| keys.contains(key))
     }
 
     /// Whether the manifest in `folder` changes.

@@ -74,9 +74,10 @@ impl Format for Lock<'_> {
             match (location.rsplit_once(INSTALLED), source(self.folder, record)) {
                 (None, _) => {
                     update.manifest(&folder, record)?;
-                    for (key, spec) in specs() {
-                        update.registry_copy(&folder, key, spec, self.find(&folder, key));
-                    }
+                    let is_copy = |key| matches!(self.find(&folder, key), Some(Source::Elsewhere));
+                    specs()
+                        .filter(|(key, _)| is_copy(key))
+                        .for_each(|(key, _)| update.registry_copy(&folder, key));
                 }
                 (Some(_), Source::Folder(original)) => update.manifest(&original, record)?,
                 (Some((_, name)), Source::Elsewhere) => {

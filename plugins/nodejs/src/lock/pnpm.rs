@@ -32,7 +32,8 @@ pub fn parse(file: &File) -> Result<Box<dyn Format + '_>> {
     let mut installed = HashMap::<_, HashMap<_, _>>::new();
     for (importer, record) in importers(folder, &root) {
         for (key, locked) in requirements(record) {
-            let source = source(folder, &importer, locked);
+            let version = locked.get("version").and_then(Node::as_str).unwrap_or_default();
+            let source = source(folder, &importer, version);
             installed.entry(key.into()).or_default().insert(importer.clone(), source);
         }
     }
@@ -45,8 +46,7 @@ fn importers<'n>(folder: &str, root: &'n Node<'n>) -> impl Iterator<Item = (Stri
     all.filter_map(move |(written, record)| Some((path::join(folder, written)?, record)))
 }
 
-fn source(folder: &str, importer: &str, locked: &Node) -> Source {
-    let version = locked.get("version").and_then(Node::as_str).unwrap_or_default();
+fn source(folder: &str, importer: &str, version: &str) -> Source {
     if let Some(written) = version.strip_prefix("link:") {
         return Source::at(importer, written);
     }
@@ -86,11 +86,30 @@ impl Format for Lock<'_> {
                 follow_requirement(update, folder.as_deref(), key, spec)?;
             }
         }
+        self.check_copies(update);
         Ok(())
     }
 }
 
 impl Lock<'_> {
+    /// An injected copy of a member may take from the registry what the member itself links.
+    fn check_copies(&self, update: &mut Update) {
+        for (id, record) in section(&self.root, "snapshots").chain(section(&self.root, "packages"))
+        {
+            let Source::Folder(folder) = source(self.folder, self.folder, id) else { continue };
+            let installed =
+                section(record, "dependencies").chain(section(record, "optionalDependencies"));
+            for (key, version) in installed {
+                if source(self.folder, self.folder, version.as_str().unwrap_or_default())
+                    .folder()
+                    .is_none()
+                {
+                    update.registry_copy(&folder, key);
+                }
+            }
+        }
+    }
+
     fn follow_catalogs(&self, update: &mut Update) -> Result<()> {
         for (name, catalog) in section(&self.root, "catalogs") {
             for (key, locked) in catalog.entries() {

@@ -119,12 +119,11 @@ impl<'a> Update<'a> {
         }
     }
 
-    /// Checks a requirement of the package in `folder`. It may move because the project's lockfile
-    /// links a member, while this one has a copy from the registry.
-    pub fn registry_copy(&mut self, folder: &str, key: &str, spec: &str, source: Option<&Source>) {
-        let moved = self.moves.get(Owner::Manifest { folder }, key, spec);
-        if matches!(source, Some(Source::Elsewhere)) && moved.is_some_and(|one| one.new.is_some()) {
-            self.stale(format!("it takes `{key}` from the registry"));
+    /// Checks a requirement of the package in `folder` that is locked to the registry here. It may
+    /// move all the same, because the package's own install links a member.
+    pub fn registry_copy(&mut self, folder: &str, key: &str) {
+        if self.moves.changes_key(Owner::Manifest { folder }, key) {
+            self.stale(format!("it takes `{key}` from the registry for {folder}"));
         }
     }
 

@@ -239,6 +239,10 @@ fn a_lockfile_that_will_be_stale_names_the_command_to_refresh_it() {
         (&packed, "yarn install --mode"),
         ("== package-lock.json\n{\"lockfileVersion\": 1}", "npm install"),
         ("== pnpm-lock.yaml\nlockfileVersion: 5.4", "pnpm install"),
+        (
+            "== pnpm-lock.yaml\nlockfileVersion: '9.0'\nsnapshots:\n  b@file:p/b:\n    dependencies: {a: 1.0.0}",
+            "pnpm install",
+        ),
         ("== yarn.lock\n__metadata:\n  version: 99", "yarn install --mode"),
         ("== yarn.lock\nx@^1.0.0:\n  dependencies:\n    a \"^1.0.0\"", "yarn install`"),
         ("== yarn.lock\n\"a@file:p/a\":\n  version \"1.0.0\"", "yarn install`"),
