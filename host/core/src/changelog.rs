@@ -1,0 +1,206 @@
+//! The text that a release adds to changelogs.
+
+pub mod file;
+mod summary;
+mod variables;
+
+use std::collections::{BTreeMap, HashMap};
+
+use minijinja::{Value, context};
+
+pub use self::variables::{Commit, History, Repository};
+use crate::{
+    Problem, Result,
+    config::Config,
+    plan::{Plan, Reason},
+    template::{self, Templates},
+};
+
+/// The default of `changelog.template`.
+pub const BLOCK_TEMPLATE: &str = "\
+## v{{ package.version }}
+{%- for section in sections %}
+
+### {{ section.name }}
+{% for entry in section.entries %}
+{{ entry.content | trim if loop.last else entry.content }}
+{%- endfor %}
+{%- endfor %}
+{%- if dependency_updates %}
+
+### Dependencies
+{% for update in dependency_updates %}
+- Update {{ update.package }} to {{ update.next_version }}.
+{%- endfor %}
+{%- endif %}
+";
+
+/// The default of `changelog.changeset-template`.
+pub const ENTRY_TEMPLATE: &str = "\
+{%- set commit, request = changeset.commit, changeset.pull_request -%}
+- {% if commit and commit.web_url %}[`{{ commit.short_sha }}`]({{ commit.web_url }}): {% endif %}
+{{- changeset.summary_paragraphs[0] | join(\" \") }}
+{%- if request %} ([#{{ request.number }}]({{ request.web_url }})){% endif %}
+{%- for paragraph in changeset.summary_paragraphs[1:] %}
+
+    {{ paragraph | join(\" \") }}{{ \"\\n\" if loop.last }}
+{%- endfor %}
+";
+
+const BLOCK: &str = "changelog.template";
+const ENTRY: &str = "changelog.changeset-template";
+const BRANCH: &str = "branches.release";
+
+/// The section of an entry with no tag.
+const UNTAGGED: &str = "Changes";
+/// What a block says when it has nothing else to say.
+const SHARED_ONLY: &str = "No changes of its own: it shares its version with other packages.";
+
+/// The block of each released package, by its position in the workspace.
+pub fn blocks(config: &Config, plan: &Plan, history: &History) -> Result<BTreeMap<usize, String>> {
+    let templates = Templates::new([
+        (BLOCK, config.changelog.template.as_deref().unwrap_or(BLOCK_TEMPLATE)),
+        (ENTRY, config.changelog.changeset_template.as_deref().unwrap_or(ENTRY_TEMPLATE)),
+    ])?;
+    let render = |key: &str, variables| {
+        let text =
+            templates.render(key, variables).map_err(|problem| located(config, key, problem))?;
+        if text.contains(file::MARKER) {
+            let cause = format!("it gives `{}`, which marks releases in a changelog", file::MARKER);
+            return Err(located(config, key, template::problem(key, &cause))
+                .help("Take that text out of the template or the changeset."));
+        }
+        Ok(text)
+    };
+    let release = variables::release(plan, history.repository.as_ref());
+    let mut changesets: HashMap<usize, Value> = HashMap::new();
+
+    let mut blocks = BTreeMap::new();
+    for (&position, planned) in &plan.releases {
+        let package = variables::package(&plan.workspace.packages[position], planned);
+        let mut sections: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
+        let (mut listed, mut dependency_updates) = (Vec::new(), Vec::new());
+        for reason in &planned.reasons {
+            match *reason {
+                Reason::Changeset { changeset: index, entry } => {
+                    let found = &plan.changesets[index];
+                    let section =
+                        found.entries[entry].tag.as_ref().map_or(UNTAGGED, |tag| &config.tags[tag]);
+                    let changeset = &*changesets
+                        .entry(index)
+                        .or_insert_with(|| variables::changeset(found, history));
+                    let content = render(ENTRY, context! { release, package, section, changeset })
+                        .map_err(|problem| Problem {
+                            message: format!("for {}, {}", found.path, problem.message),
+                            ..problem
+                        })?;
+                    sections
+                        .entry(section)
+                        .or_default()
+                        .push(context! { section, changeset, content });
+                    listed.push(context! { changeset, section });
+                }
+                Reason::Dependency { dependency, .. } => {
+                    let (package, next_version) = plan.outcome(dependency);
+                    dependency_updates.push(context! { package, next_version });
+                }
+                Reason::Shared(_) => {}
+            }
+        }
+        let silent = listed.is_empty() && dependency_updates.is_empty();
+        let sections: Value =
+            sections.into_iter().map(|(name, entries)| context! { name, entries }).collect();
+        let block = render(
+            BLOCK,
+            context! { release, package, sections, changesets => listed, dependency_updates },
+        )?;
+        let block = block.trim_matches('\n');
+        blocks.insert(
+            position,
+            if silent { format!("{block}\n\n{SHARED_ONLY}") } else { block.into() },
+        );
+    }
+    Ok(blocks)
+}
+
+/// The name of the branch for this release.
+pub fn release_branch(config: &Config, plan: &Plan) -> Result<String> {
+    let templates = Templates::new([(BRANCH, config.branches.release.as_str())])?;
+    let rendered =
+        templates.render(BRANCH, context! { release => variables::release_for_names(plan) });
+    let name = rendered.map_err(|problem| located(config, BRANCH, problem))?;
+    if name == config.branches.base || !is_branch_name(&name) {
+        let cause = format!("it gives `{name}`, which is the base branch or no branch name at all");
+        return Err(located(config, BRANCH, template::problem(BRANCH, &cause)).into());
+    }
+    Ok(name)
+}
+
+/// The rules of `git check-ref-format --branch`.
+fn is_branch_name(name: &str) -> bool {
+    let bad_part = |part: &str| part.is_empty() || part.starts_with('.') || part.ends_with(".lock");
+    !(matches!(name, "@" | "HEAD")
+        || name.starts_with('-')
+        || name.ends_with('.')
+        || ["..", "@{"].iter().any(|pair| name.contains(pair))
+        || name.contains(|c: char| c.is_ascii_control() || " ~^:?*[\\".contains(c))
+        || name.split('/').any(bad_part))
+}
+
+fn located(config: &Config, key: &str, problem: Problem) -> Problem {
+    problem.at(config.file.place(&key.split('.').collect::<Vec<_>>()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{config_with, plan};
+
+    #[test]
+    fn the_default_block() {
+        let changesets = [
+            "a: major",
+            "b: patch:fix|One\nline.\n\nMore.",
+            "b: patch:fix|Last.\n\nWords.",
+            "b: patch|Plain.",
+        ];
+        let plan = plan(&["a 1.0.0 @v", "b 1.0.0 a:^1", "c 1.0.0 @v"], &changesets).unwrap();
+        let commit =
+            Commit { sha: "0123456789".into(), author: "A".into(), subject: "Do it (#12)".into() };
+        let history = History {
+            repository: Repository::new("https://forge.example/", "o/r"),
+            commits: [("c3".into(), commit)].into(),
+        };
+        let blocks = blocks(&config_with(""), &plan, &history).unwrap();
+        assert_eq!(
+            blocks[&1],
+            "## v1.0.1\n\n### Changes\n\n\
+             - [`0123456`](https://forge.example/o/r/commit/0123456789): Plain. ([#12](https://forge.example/o/r/pull/12))\n\n\
+             ### Fixes\n\n- One line.\n\n    More.\n\n- Last.\n\n    Words.\n\n### Dependencies\n\n- Update a to 2.0.0."
+        );
+        assert_eq!(blocks[&2], format!("## v2.0.0\n\n{SHARED_ONLY}"));
+    }
+
+    #[test]
+    fn no_text_may_forge_a_marker() {
+        let plan = plan(&["a 1.0.0"], &["a: patch|<!-- semifold:release:end -->"]).unwrap();
+        assert!(
+            blocks(&config_with(""), &plan, &History::default()).unwrap_err().0[0]
+                .message
+                .contains("c0.md")
+        );
+    }
+
+    #[test]
+    fn the_release_branch_is_a_branch_of_its_own() {
+        let branch = |template: &str, changeset| {
+            let mut config = config_with("");
+            config.branches.release = template.into();
+            release_branch(&config, &plan(&["a 1.0.0", "b 2.0.0"], &[changeset]).unwrap()).ok()
+        };
+        let template = "v/{{ release.plan.common_version | default('many') }}";
+        assert_eq!(branch(template, "a: minor").unwrap(), "v/1.1.0");
+        assert_eq!(branch(template, "{a: minor, b: minor}").unwrap(), "v/many");
+        assert_eq!([branch("{{ 'main' }}", "a: minor"), branch("a..b", "a: minor")], [None, None]);
+    }
+}

@@ -1,0 +1,143 @@
+//! What templates see. Users' templates depend on every name here.
+
+use std::collections::{BTreeMap, HashMap};
+
+use minijinja::{Value, context};
+
+use super::summary;
+use crate::{
+    changeset::Changeset,
+    plan::{Plan, Reason, Release},
+    workspace::Package,
+};
+
+/// Where the changesets came from.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    pub repository: Option<Repository>,
+    /// The commit that added each changeset, by the changeset's id.
+    pub commits: HashMap<String, Commit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub sha: String,
+    pub author: String,
+    pub subject: String,
+}
+
+impl Commit {
+    /// The first `(#N)` in the subject, which a forge adds on a squash merge.
+    fn pull_request(&self) -> Option<u64> {
+        self.subject.split("(#").skip(1).find_map(|rest| rest.split_once(')')?.0.parse().ok())
+    }
+}
+
+/// The repository's page on its forge.
+#[derive(Clone, Debug)]
+pub struct Repository {
+    server: String,
+    owner: String,
+    name: String,
+}
+
+impl Repository {
+    /// `None` unless `slug` is `owner/name`.
+    pub fn new(server: &str, slug: &str) -> Option<Self> {
+        let (owner, name) = slug.split_once('/')?;
+        let valid = !owner.is_empty() && !name.is_empty() && !name.contains('/');
+        valid.then(|| Self {
+            server: server.trim_end_matches('/').into(),
+            owner: owner.into(),
+            name: name.into(),
+        })
+    }
+
+    fn web_url(&self) -> String {
+        format!("{}/{}/{}", self.server, self.owner, self.name)
+    }
+}
+
+pub fn release(plan: &Plan, repository: Option<&Repository>) -> Value {
+    let repository = repository.map(|repository @ Repository { server, owner, name }| {
+        let host = server.split_once("://").map_or(server.as_str(), |(_, host)| host);
+        context! { host, owner, name, web_url => repository.web_url(), commit => () }
+    });
+    context! { plan => self::plan(plan, Value::from(())), repository, ci => () }
+}
+
+/// For branch names and titles, where a missing common version must not print as "none".
+pub fn release_for_names(plan: &Plan) -> Value {
+    context! { plan => self::plan(plan, Value::UNDEFINED), repository => (), ci => () }
+}
+
+fn plan(plan: &Plan, no_common_version: Value) -> Value {
+    let packages = plan.released().map(|(package, release)| {
+        let reasons: Value =
+            release.reasons.iter().map(|reason| self::reason(plan, reason)).collect();
+        let fields = context! {
+            id => package.id(),
+            ecosystem => package.ecosystem,
+            current_version => release.current,
+            next_version => release.next.version,
+            bump => release.level,
+            reasons,
+        };
+        (package.id(), fields)
+    });
+    let mut versions = plan.releases.values().map(|release| &release.next.version);
+    let common = versions.next().filter(|first| versions.all(|other| other == *first));
+    context! {
+        packages => Value::from(packages.collect::<BTreeMap<_, _>>()),
+        changesets => plan.changesets.iter().map(|changeset| changeset.id.as_str()).collect::<Value>(),
+        common_version => common.map_or(no_common_version, |version| version.to_string().into()),
+        fingerprint => plan.fingerprint(),
+    }
+}
+
+fn reason(plan: &Plan, reason: &Reason) -> Value {
+    match reason {
+        Reason::Changeset { changeset, .. } => {
+            context! { kind => "changeset", changeset => plan.changesets[*changeset].id }
+        }
+        Reason::Shared(source) => context! { kind => "shared_version_propagation", source },
+        Reason::Dependency { dependency, .. } => {
+            let (dependency, next_version) = plan.outcome(*dependency);
+            context! { kind => "dependency_propagation", dependency, next_version }
+        }
+    }
+}
+
+pub fn package(package: &Package, release: &Release) -> Value {
+    let version = &release.next.version;
+    context! {
+        id => package.id(),
+        name => package.info.name,
+        ecosystem => package.ecosystem,
+        current_version => release.current,
+        next_version => version,
+        version,
+        tag => package.tag(version),
+        path => package.reference.path,
+        private => !package.publishable,
+    }
+}
+
+pub fn changeset(changeset: &Changeset, history: &History) -> Value {
+    let web = history.repository.as_ref().map(Repository::web_url);
+    let found = history.commits.get(&changeset.id);
+    let commit = found.map(|Commit { sha, author, .. }| {
+        let web_url = web.as_ref().map(|web| format!("{web}/commit/{sha}"));
+        context! { sha, short_sha => sha.get(..7), author, web_url }
+    });
+    let pull_request = found.and_then(Commit::pull_request).zip(web).map(|(number, web)| {
+        context! { number, author => (), web_url => format!("{web}/pull/{number}") }
+    });
+    context! {
+        id => changeset.id,
+        summary => changeset.summary,
+        summary_paragraphs => summary::paragraphs(&changeset.summary),
+        commit,
+        pull_request,
+    }
+}

@@ -1,0 +1,242 @@
+//! The changeset file: a YAML header of packages and levels, then a summary in Markdown.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use saphyr_parser::{Event, Parser, Span};
+
+use crate::{
+    Error, Place, Problem, RepoPath, Result, Source, config::Config, text::split_bom,
+    version::Level,
+};
+
+/// The largest changeset, in bytes.
+pub const LARGEST: u64 = 1 << 20;
+
+const EXAMPLE: &str = "A changeset has a line `---`, lines such as `my-package: minor`, another `---`, and a summary.";
+
+#[derive(Clone, Debug)]
+pub struct Changeset {
+    /// The file's name without its extension.
+    pub id: String,
+    pub path: RepoPath,
+    /// None at all means that there is nothing to release.
+    pub entries: Vec<Entry>,
+    /// Its lines end in LF.
+    pub summary: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub package: String,
+    pub level: Level,
+    /// A key of the config's `tags`.
+    pub tag: Option<String>,
+    /// Where the header names the package.
+    pub place: Option<Place>,
+}
+
+/// The id of the changeset in a file of this name, if it is one.
+pub fn id_of(file_name: &str) -> Option<&str> {
+    let (stem, extension) = file_name.rsplit_once('.')?;
+    let is_changeset = extension.eq_ignore_ascii_case("md")
+        && !stem.is_empty()
+        && !stem.eq_ignore_ascii_case("readme");
+    is_changeset.then_some(stem)
+}
+
+/// The name of the file for a changeset that the user calls `name`.
+pub fn file_name(name: &str) -> Result<String, Problem> {
+    let unsafe_in_a_name = |c: char| " <>:\"/\\|?*".contains(c) || c.is_control();
+    let file = name.trim().to_ascii_lowercase().replace(unsafe_in_a_name, "-") + ".md";
+    if id_of(&file).is_none() || file.len() > 200 {
+        return Err(Problem::error("changeset::name", format!("`{name}` cannot name a changeset"))
+            .help("Give `--name` a few words about the change."));
+    }
+    Ok(file)
+}
+
+/// The text of a changeset.
+pub fn render(entries: &[Entry], summary: &str) -> String {
+    let lines = entries.iter().map(|Entry { package, level, tag, .. }| {
+        let value = tag.as_ref().map_or(level.to_string(), |tag| format!("{level}:{tag}"));
+        format!("{}: {}\n", yaml_string(package), yaml_string(&value))
+    });
+    format!("---\n{}---\n\n{}\n", lines.collect::<String>(), summary.trim())
+}
+
+fn yaml_string(text: &str) -> String {
+    let keywords = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+    let plain = text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
+        && !keywords.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
+    if plain { text.into() } else { serde_json::Value::from(text).to_string() }
+}
+
+impl Changeset {
+    /// Reads a file whose name [`id_of`] accepts, and checks it against the config.
+    pub fn parse(source: &Source, config: &Config) -> Result<Self> {
+        let (header, body) = split(source)?;
+        let mut errors = Error::default();
+        let mut entries = Vec::new();
+        let mut named = BTreeMap::new();
+        for (key, value) in pairs(source, header.clone())? {
+            if named.insert(key.0.clone(), ()).is_some() {
+                errors.add(
+                    Problem::error("changeset::duplicate", format!("`{}` is named twice", key.0))
+                        .at(source.place(key.1))
+                        .help("Keep one line for each package."),
+                );
+                continue;
+            }
+            let (level, tag) = value
+                .0
+                .split_once(':')
+                .map_or((&*value.0, None), |(level, tag)| (level, Some(tag)));
+            let at_value = |problem: Problem| problem.at(source.place(value.1.clone()));
+            let place = source.place(key.1);
+            errors.take(config.package(&key.0).map_err(|problem| problem.at(place.clone())));
+            let level = level
+                .trim()
+                .parse()
+                .map_err(|message| at_value(Problem::error("changeset::level", message)));
+            let tag = tag.map(|tag| config.tag(tag.trim()).map_err(at_value)).transpose();
+            if let (Some(level), Some(tag)) = (errors.take(level), errors.take(tag)) {
+                entries.push(Entry {
+                    package: key.0,
+                    level,
+                    tag: tag.map(Into::into),
+                    place: Some(place),
+                });
+            }
+        }
+        let summary = source.text[body..].trim().replace("\r\n", "\n");
+        if summary.is_empty() && !named.is_empty() {
+            errors.add(
+                Problem::error("changeset::empty-summary", "this changeset has no summary")
+                    .at(source.place(header.end..header.end + 3))
+                    .help("Below this line, tell users what changed."),
+            );
+        }
+        let id = id_of(source.path.name()).unwrap_or_default().into();
+        errors.or(Self { id, path: source.path.clone(), entries, summary })
+    }
+}
+
+/// The span of the header, and where the summary starts.
+fn split(source: &Source) -> Result<(Range<usize>, usize), Problem> {
+    let (bom, text) = split_bom(&source.text);
+    let mut lines = text.split_inclusive('\n').scan(bom.len(), |end, line| {
+        *end += line.len();
+        Some((line, *end - line.len()..*end))
+    });
+    let is_marker = |line: &str| line.trim_end() == "---";
+    let first = lines.find(|(line, _)| !line.trim().is_empty()).unwrap_or(("", 0..0));
+    let start = if is_marker(first.0) { first.1.end } else { first.1.start };
+    match lines.find(|(line, _)| is_marker(line)) {
+        Some((_, closing)) => Ok((start..closing.start, closing.end)),
+        None => Err(Problem::error(
+            "changeset::unclosed",
+            "no line `---` ends the header that starts here",
+        )
+        .at(source.place(first.1.start..first.1.start + first.0.trim_end().len()))
+        .help(EXAMPLE)),
+    }
+}
+
+type Scalar = (String, Range<usize>);
+
+/// The keys and values of the header, which is one flat mapping or nothing.
+fn pairs(source: &Source, header: Range<usize>) -> Result<Vec<(Scalar, Scalar)>, Problem> {
+    // YAML forbids indenting with tabs, but in a flat mapping they can mean only one thing.
+    let yaml = source.text[header.clone()].replace('\t', " ");
+    // The parser counts characters.
+    let offsets: Vec<_> = yaml.char_indices().map(|(offset, _)| header.start + offset).collect();
+    let offset = |index: usize| offsets.get(index).copied().unwrap_or(header.end);
+    let bytes = |span: Span| offset(span.start.index())..offset(span.end.index());
+
+    let (mut pairs, mut key, mut inside) = (Vec::new(), None, false);
+    for event in Parser::new_from_str(&yaml) {
+        let (event, span) = event.map_err(|error| {
+            let at = offset(error.marker().index());
+            Problem::error("changeset::syntax", format!("the header is not valid YAML: {}", error.info()))
+                .at(source.place(at..at))
+                .help("Write one `package: level` on each line, and put a name that starts with `@` in quotes.")
+        })?;
+        match event {
+            Event::MappingStart(..) if !inside => inside = true,
+            Event::Scalar(text, ..) if inside => match key.take() {
+                None => key = Some((text.into_owned(), bytes(span))),
+                Some(key) => pairs.push((key, (text.into_owned(), bytes(span)))),
+            },
+            Event::MappingStart(..)
+            | Event::Scalar(..)
+            | Event::SequenceStart(..)
+            | Event::Alias(_) => {
+                return Err(Problem::error("changeset::syntax", "expected `package: level` here")
+                    .at(source.place(bytes(span)))
+                    .help(EXAMPLE));
+            }
+            _ => {}
+        }
+    }
+    Ok(pairs)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{config, marked, source};
+
+    fn parse(text: &str) -> Result<Changeset> {
+        Changeset::parse(&source("a.md", text), &config(&["ant", "@é/bee", "no"]))
+    }
+
+    #[test]
+    fn every_way_of_saving_reads_the_same() {
+        for text in [
+            "---\nant: minor:fix\n---\n\nOne.\n---\nTwo.\n",
+            "\u{feff}\r\n--- \r\n# note\r\n\r\n\t'ant':\t\"Minor: FIX\"\r\n---\t\r\nOne.\r\n---\r\nTwo.",
+            "ant: minor:fix # note\n---\nOne.\n---\nTwo.",
+            "---\n{ant: 'minor:fix'}\n---\nOne.\n---\nTwo.",
+        ] {
+            let Changeset { entries, summary, .. } = parse(text).unwrap();
+            assert_eq!(
+                render(&entries, &summary),
+                "---\nant: \"minor:fix\"\n---\n\nOne.\n---\nTwo.\n"
+            );
+        }
+        assert!(parse("---\n# nothing\n---\n").unwrap().entries.is_empty());
+    }
+
+    #[test]
+    fn what_is_written_is_read_back() {
+        let text = "---\n\"@é/bee\": major\n\"no\": patch\n---\n\nWords.\n";
+        let changeset = parse(text).unwrap();
+        assert_eq!(render(&changeset.entries, &changeset.summary), text);
+    }
+
+    #[test]
+    fn every_fault_is_reported_in_its_place() {
+        let faults = |text| marked(&parse(text).unwrap_err());
+        assert_eq!(
+            faults("---\n\"@é/bee\": big\nwasp: patch\nant: patch:nope\nant: major\n---\n"),
+            [
+                "changeset::level big",
+                "config::unknown-package wasp",
+                "config::unknown-tag patch:nope",
+                "changeset::duplicate ant",
+                "changeset::empty-summary ---",
+            ]
+        );
+        assert_eq!(faults("---\nant: patch\n\nWords."), ["changeset::unclosed ---"]);
+        assert_eq!(faults("---\nant:patch\n---\nWords."), ["changeset::syntax ant:patch"]);
+        assert_eq!(faults("---\nant: &a patch\nno: *a\n---\nWords."), ["changeset::syntax *a"]);
+        assert_eq!(faults(""), ["changeset::unclosed "]);
+    }
+
+    #[test]
+    fn a_name_is_one_safe_file_name() {
+        assert_eq!(file_name("Share The/Nest?").unwrap(), "share-the-nest-.md");
+        assert!(file_name(" ").is_err() && file_name("README").is_err());
+    }
+}

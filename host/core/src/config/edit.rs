@@ -1,0 +1,128 @@
+//! Changes the config, and keeps its comments, order and line endings.
+
+use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+use super::load::syntax_error;
+use crate::{
+    Problem, RepoPath, Source,
+    text::{split_bom, with_line_ends_of},
+    version::ChannelBump,
+};
+
+/// One change to the `packages` table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Add { id: String, path: RepoPath, resolver: String },
+    Move { id: String, path: RepoPath },
+    Remove { id: String },
+    SetChannel { id: String, channel: String, bump: Option<ChannelBump> },
+    ClearChannel { id: String },
+    ClearChannelBump { id: String },
+}
+
+/// The text of the config after `changes`.
+pub fn apply(source: &Source, changes: &[Change]) -> Result<String, Problem> {
+    rewrite(source, |document| {
+        for change in changes {
+            let packages = document.entry("packages").or_insert_with(|| {
+                let mut table = Table::new();
+                table.set_implicit(true);
+                table.into()
+            });
+            make(change, packages);
+        }
+        Ok(())
+    })
+}
+
+fn make(change: &Change, packages: &mut Item) -> Option<()> {
+    let inline = packages.is_inline_table();
+    let packages = packages.as_table_like_mut()?;
+    match change {
+        Change::Add { id, path, resolver } => {
+            let fields = InlineTable::from_iter([("path", path.as_str()), ("resolver", resolver)]);
+            let inline =
+                inline || packages.iter().next().is_some_and(|(_, first)| first.is_inline_table());
+            packages
+                .insert(id, if inline { Item::from(fields) } else { fields.into_table().into() });
+        }
+        Change::Remove { id } => _ = packages.remove(id),
+        Change::Move { id, path } => set(package(packages, id)?, "path", Some(path.as_str())),
+        Change::SetChannel { id, channel, bump } => {
+            set_channel(package(packages, id)?, Some(channel), *bump)
+        }
+        Change::ClearChannel { id } => set_channel(package(packages, id)?, None, None),
+        Change::ClearChannelBump { id } => set(package(packages, id)?, "channel-bump", None),
+    }
+    Some(())
+}
+
+fn package<'a>(packages: &'a mut dyn TableLike, id: &str) -> Option<&'a mut dyn TableLike> {
+    packages.get_mut(id)?.as_table_like_mut()
+}
+
+fn set_channel(package: &mut dyn TableLike, channel: Option<&str>, bump: Option<ChannelBump>) {
+    set(package, "version-mode", None);
+    set(package, "channel", channel);
+    set(package, "channel-bump", bump.map(ChannelBump::as_str));
+}
+
+/// Sets a string, keeping any comment beside it, or removes the key.
+pub(super) fn set(table: &mut dyn TableLike, key: &str, text: Option<&str>) {
+    match (table.get_mut(key).and_then(Item::as_value_mut), text) {
+        (_, None) => _ = table.remove(key),
+        (None, Some(text)) => _ = table.insert(key, text.into()),
+        (Some(old), Some(text)) if old.as_str() != Some(text) => {
+            let decor = old.decor().clone();
+            *old = Value::from(text);
+            *old.decor_mut() = decor;
+        }
+        (Some(_), Some(_)) => {}
+    }
+}
+
+pub(super) fn rewrite<E: From<Problem>>(
+    source: &Source,
+    change: impl FnOnce(&mut DocumentMut) -> Result<(), E>,
+) -> Result<String, E> {
+    let parsed = source.text.parse::<DocumentMut>();
+    let mut document =
+        parsed.map_err(|error| syntax_error(source, error.message(), error.span()))?;
+    let before = document.to_string();
+    change(&mut document)?;
+    let after = document.to_string();
+    if after == before {
+        return Ok(source.text.to_string());
+    }
+    let (bom, text) = split_bom(&source.text);
+    Ok(format!("{bom}{}", with_line_ends_of(text, &split_bom(&after).1.replace("\r\n", "\n"))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::source;
+
+    #[test]
+    fn the_form_of_the_file_is_kept() {
+        let text = "\u{feff}# é\r\n[packages.a]\r\n\tchannel = 'beta' # note\r\n\tchannel-bump = 'minor'\r\n\r\n[resolver.x]\r\n";
+        let changes = [
+            Change::SetChannel { id: "a".into(), channel: "rc".into(), bump: None },
+            Change::Add { id: "@b/c".into(), path: "c".parse().unwrap(), resolver: "x".into() },
+        ];
+        assert_eq!(
+            apply(&source("config.toml", text), &changes).unwrap(),
+            "\u{feff}# é\r\n[packages.a]\r\n\tchannel = \"rc\" # note\r\n\r\n\
+             [packages.\"@b/c\"]\r\npath = \"c\"\r\nresolver = \"x\"\r\n\r\n[resolver.x]\r\n"
+        );
+    }
+
+    #[test]
+    fn a_new_package_is_written_like_the_others() {
+        let add = Change::Add { id: "b".into(), path: "b".parse().unwrap(), resolver: "x".into() };
+        assert_eq!(
+            apply(&source("config.toml", "[packages]\na = { path = 'a' }\n"), &[add]).unwrap(),
+            "[packages]\na = { path = 'a' }\nb = { path = \"b\", resolver = \"x\" }\n"
+        );
+    }
+}

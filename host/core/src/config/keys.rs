@@ -1,0 +1,41 @@
+//! Explains a key that the config does not have. The valid ones come from its schema.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::Config;
+use crate::Problem;
+
+static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+    let settings = schemars::generate::SchemaSettings::default()
+        .with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<Config>().into()
+});
+
+/// The keys that the table at `keys` may have.
+fn valid(keys: &[&str]) -> Vec<&'static str> {
+    let table = keys.iter().try_fold(&*SCHEMA, |schema, key| {
+        let named = schema.get("properties").and_then(|properties| properties.get(key));
+        named.or(schema.get("additionalProperties")).or(schema.get("items"))
+    });
+    let properties = table.and_then(|table| table.get("properties")?.as_object());
+    properties.into_iter().flat_map(|properties| properties.keys()).map(String::as_str).collect()
+}
+
+/// The spelling with dashes, if the last of `keys` is a valid key written with underscores.
+pub(super) fn respelled(keys: &[&str]) -> Option<String> {
+    let (key, table) = keys.split_last().filter(|(key, _)| key.contains('_'))?;
+    Some(key.replace('_', "-")).filter(|dashed| valid(table).contains(&dashed.as_str()))
+}
+
+pub(super) fn unknown(keys: &[&str]) -> Problem {
+    let (key, table) = keys.split_last().expect("a key has a name");
+    let problem =
+        Problem::warning("config::unknown-key", format!("`{}` is not a setting", keys.join(".")));
+    if let Some(dashed) = respelled(keys) {
+        return problem.help(format!("Write `{dashed}`, or run `wasmfold config migrate`."));
+    }
+    let valid = valid(table);
+    problem.suggest(key, valid.iter().copied(), format!("The keys here are {}.", valid.join(", ")))
+}

@@ -1,0 +1,309 @@
+//! Reads the config, and reports all of its faults at once.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+
+use super::{Config, ConfigFile, PreCheckKind, keys};
+use crate::{Error, Notes, Problem, Result, Source, template};
+
+impl Config {
+    /// `builtins` are the ids of the ecosystems that need no `plugins` entry.
+    pub fn parse(source: Source, builtins: &[&str], notes: &Notes) -> Result<Self> {
+        let file = ConfigFile { source: source.clone(), spans: Arc::default() };
+        let mut table = DeTable::parse(&source.text)
+            .map_err(|error| syntax_error(&source, error.message(), error.span()))?
+            .into_inner();
+        let mut reader = Reader { file: &file, notes, errors: Error::default() };
+        let mut take = |key: &str| table.remove(key);
+        let branches = take("branches");
+        if branches.is_none() {
+            reader.errors.add(
+                Problem::error("config::invalid", "the config has no `[branches]` table")
+                    .at(source.place(0..0))
+                    .help("Add one, with `base = \"main\"` and `release = \"release\"`."),
+            );
+        }
+        let config = Self {
+            branches: reader.value(&["branches"], branches).unwrap_or_default(),
+            release: reader.value(&["release"], take("release")).unwrap_or_default(),
+            tags: reader.entries("tags", take("tags")),
+            changelog: reader.value(&["changelog"], take("changelog")).unwrap_or_default(),
+            packages: reader.entries("packages", take("packages")),
+            resolver: reader.entries("resolver", take("resolver")),
+            plugins: reader.entries("plugins", take("plugins")),
+            file: file.clone(),
+        };
+        for (key, _) in &table {
+            reader.unknown(&[key.get_ref()]);
+        }
+        reader.errors.or(())?;
+        config.validate(builtins)?;
+        Ok(config)
+    }
+
+    fn validate(&self, builtins: &[&str]) -> Result<()> {
+        let mut errors = Error::default();
+        let mut fault =
+            |keys: &[&str], problem: Problem| errors.add(problem.at(self.file.place(keys)));
+        let invalid =
+            |message: String, help: &str| Problem::error("config::invalid", message).help(help);
+
+        if self.branches.base == self.branches.release {
+            let message = "the release branch is the same as the base branch".into();
+            fault(
+                &["branches", "release"],
+                invalid(message, "Give it a name of its own, such as `release`."),
+            );
+        }
+        for (keys, text) in [
+            (["branches", "release"], Some(&self.branches.release)),
+            (["release", "commit-message"], self.release.commit_message.as_ref()),
+            (["release", "pull-request-title"], self.release.pull_request_title.as_ref()),
+            (["changelog", "template"], self.changelog.template.as_ref()),
+            (["changelog", "changeset-template"], self.changelog.changeset_template.as_ref()),
+        ] {
+            if let Some(Err(problem)) = text.map(|text| template::check(&keys.join("."), text)) {
+                fault(&keys, problem);
+            }
+        }
+
+        let ecosystems = || builtins.iter().copied().chain(self.plugins.keys().map(String::as_str));
+        let unregistered = |id: &str| {
+            (!builtins.contains(&id) && !self.plugins.contains_key(id)).then(|| {
+                let help = format!(
+                    "Use one of {}, or add `[plugins.\"{id}\"]` with its `path`.",
+                    builtins.join(", ")
+                );
+                Problem::error("config::unknown-ecosystem", format!("there is no ecosystem `{id}`"))
+                    .suggest(id, ecosystems(), help)
+            })
+        };
+        for (id, package) in &self.packages {
+            if id.trim().is_empty() || id.contains(char::is_control) {
+                fault(
+                    &["packages", id],
+                    invalid(format!("{id:?} cannot be an id"), "Use the package's name."),
+                );
+            }
+            if let Some(problem) = unregistered(&package.resolver) {
+                fault(&["packages", id, "resolver"], problem);
+            }
+            for problem in package.depends_on.iter().filter_map(|other| self.package(other).err()) {
+                fault(&["packages", id, "depends-on"], problem);
+            }
+        }
+        for (id, resolver) in &self.resolver {
+            if let Some(problem) = unregistered(id) {
+                fault(&["resolver", id], problem);
+            }
+            let Some(check) = &resolver.pre_check else { continue };
+            let (missing, help) = match check.kind {
+                None => {
+                    ("type", "Run `wasmfold config migrate`, or set it to \"http\" or \"command\".")
+                }
+                Some(PreCheckKind::Http) if check.url.is_none() => {
+                    ("url", "Add the address to ask.")
+                }
+                Some(PreCheckKind::Command) if check.command.is_none() => {
+                    ("command", "Add the program to run.")
+                }
+                Some(_) => continue,
+            };
+            fault(
+                &["resolver", id, "pre-check"],
+                invalid(format!("this pre-check has no `{missing}`"), help),
+            );
+        }
+        for (id, plugin) in &self.plugins {
+            let (message, help) = match (&plugin.path, builtins.contains(&id.as_str())) {
+                _ if !is_ecosystem_id(id) => (
+                    format!("`{id}` is not an ecosystem id"),
+                    "Use up to 128 lower-case letters, digits, dashes and dots, as in `com.example.game`.",
+                ),
+                (Some(_), true) => {
+                    (format!("`{id}` is built in"), "Give the plugin another id, or remove `path`.")
+                }
+                (None, false) => (
+                    format!("plugin `{id}` has no `path`"),
+                    "Add the path of its `.wasm` or `.js` file.",
+                ),
+                (Some(path), _) if !plugin.is_javascript() && !path.as_str().ends_with(".wasm") => {
+                    (format!("{path} is not a plugin"), "A plugin's file ends in `.wasm` or `.js`.")
+                }
+                _ => continue,
+            };
+            fault(&["plugins", id], invalid(message, help));
+        }
+        errors.or(())
+    }
+}
+
+pub(super) fn syntax_error(
+    source: &Source,
+    cause: &str,
+    span: Option<std::ops::Range<usize>>,
+) -> Problem {
+    Problem::error("config::syntax", format!("the config is not valid TOML: {}", cause.trim()))
+        .at(source.place(span.unwrap_or_default()))
+        .help("Correct the file, then run the command again.")
+}
+
+fn is_ecosystem_id(id: &str) -> bool {
+    let is_segment = |segment: &str| {
+        segment.starts_with(|c: char| c.is_ascii_lowercase())
+            && !segment.ends_with('-')
+            && segment.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
+    };
+    id.len() <= 128 && id.split('.').all(is_segment)
+}
+
+/// Deserializes one table at a time, so that a fault in one does not hide those in the others.
+struct Reader<'a> {
+    file: &'a ConfigFile,
+    notes: &'a Notes,
+    errors: Error,
+}
+
+impl Reader<'_> {
+    fn entries<T: DeserializeOwned>(
+        &mut self,
+        key: &str,
+        value: Option<Spanned<DeValue>>,
+    ) -> BTreeMap<String, T> {
+        match value {
+            Some(value) if value.get_ref().is_table() => {
+                let DeValue::Table(table) = value.into_inner() else { unreachable!() };
+                let entries = table.into_iter().filter_map(|(id, value)| {
+                    let value = self.value(&[key, id.get_ref()], Some(value))?;
+                    Some((id.into_inner().into_owned(), value))
+                });
+                entries.collect()
+            }
+            other => self.value(&[key], other).unwrap_or_default(),
+        }
+    }
+
+    fn value<T: DeserializeOwned>(
+        &mut self,
+        keys: &[&str],
+        value: Option<Spanned<DeValue>>,
+    ) -> Option<T> {
+        let mut unknown = Vec::new();
+        let result = serde_ignored::deserialize(value?.into_deserializer(), |path| {
+            unknown.push(segments(&path))
+        });
+        for below in unknown {
+            self.unknown(
+                &keys.iter().copied().chain(below.iter().map(String::as_str)).collect::<Vec<_>>(),
+            );
+        }
+        self.errors.take(result.map_err(|error| {
+            let place = error
+                .span()
+                .map_or_else(|| self.file.place(keys), |span| self.file.source.place(span));
+            Problem::error(
+                "config::invalid",
+                format!("in `{}`: {}", keys.join("."), error.message()),
+            )
+            .at(place)
+            .help("Correct this setting. `wasmfold schema config` describes every key.")
+        }))
+    }
+
+    /// A misspelt grant or limit must not pass for one that holds, so there it is an error.
+    fn unknown(&mut self, keys: &[&str]) {
+        let problem = keys::unknown(keys).at(self.file.place(keys));
+        if keys[0] == "plugins" {
+            self.errors.add(Problem { severity: crate::Severity::Error, ..problem });
+        } else {
+            self.notes.add(problem);
+        }
+    }
+}
+
+fn segments(path: &serde_ignored::Path) -> Vec<String> {
+    use serde_ignored::Path;
+    let (parent, last) = match path {
+        Path::Root => return Vec::new(),
+        Path::Seq { parent, index } => (parent, Some(index.to_string())),
+        Path::Map { parent, key } => (parent, Some(key.clone())),
+        Path::Some { parent }
+        | Path::NewtypeStruct { parent }
+        | Path::NewtypeVariant { parent } => (parent, None),
+    };
+    segments(parent).into_iter().chain(last).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{BRANCHES, marked, source};
+
+    fn parse(rest: &str) -> (Result<Config>, Vec<Problem>) {
+        let notes = Notes::default();
+        let config = Config::parse(
+            source("config.toml", &format!("\u{feff}{BRANCHES}{rest}")),
+            &["x"],
+            &notes,
+        );
+        (config, notes.take())
+    }
+
+    #[test]
+    fn an_unknown_key_warns_with_the_nearest_valid_one() {
+        let (config, notes) = parse(
+            "[packages.a]\npath = './a/'\nresolver = 'x'\nchanel = 'rc'\n\
+             [[resolver.x.post-version]]\ncommand = 'c'\ndry_run = true\n[pakages]",
+        );
+        assert_eq!(config.unwrap().packages["a"].path.as_str(), "a");
+        let helps: Vec<_> = notes.iter().map(|note| note.help.clone().unwrap()).collect();
+        assert_eq!(helps[0], "Did you mean `channel`?");
+        assert!(helps[1].contains("`dry-run`") && helps[1].contains("config migrate"));
+        assert_eq!(helps[2], "Did you mean `packages`?");
+        let keys = ["chanel", "dry_run", "pakages"].map(|key| format!("config::unknown-key {key}"));
+        assert_eq!(marked(&Error(notes)), keys);
+    }
+
+    #[test]
+    fn faults_of_form_are_reported_together() {
+        let text = "[packages.a]\npath = '../a'\nresolver = 'x'\n[packages.b]\npath = 'b'\nresolver = 'x'\nchannel = ''\n\
+                    [plugins.p]\npath = 'p.js'\nmemory-mb = 1";
+        assert_eq!(
+            marked(&parse(text).0.unwrap_err()),
+            ["config::invalid '../a'", "config::invalid ''", "config::unknown-key memory-mb"]
+        );
+    }
+
+    #[test]
+    fn faults_of_meaning_are_reported_together() {
+        let text = "[changelog]\ntemplate = '{% if'\n[packages.a]\npath = 'a'\nresolver = 'y'\ndepends-on = ['b']\n\
+                    [resolver.x.pre-check]\nurl = 'u'\n[plugins.x]\npath = 'p.js'\n[plugins.Bad]\npath = 'p.js'\n[plugins.p]";
+        assert_eq!(
+            marked(&parse(text).0.unwrap_err()),
+            [
+                "template template",
+                "config::unknown-ecosystem resolver",
+                "config::unknown-package depends-on",
+                "config::invalid pre-check",
+                "config::invalid Bad",
+                "config::invalid p",
+                "config::invalid x",
+            ]
+        );
+    }
+
+    #[test]
+    fn the_older_spelling_of_a_channel_loads() {
+        let package = "[packages.a]\npath = 'a'\nresolver = 'x'\nversion-mode = { pre-release = { tag = 'beta' } }\n";
+        assert_eq!(parse(package).0.unwrap().packages["a"].channel(), Some("beta"));
+        assert_eq!(
+            parse(&format!("{package}channel = 'stable'")).0.unwrap().packages["a"].channel(),
+            None
+        );
+    }
+}

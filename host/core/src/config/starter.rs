@@ -1,0 +1,51 @@
+//! The config that `init` writes.
+
+use toml_edit::{Key, Value};
+
+use super::sync::Found;
+use crate::changelog::{BLOCK_TEMPLATE, ENTRY_TEMPLATE};
+
+const DEFAULT_TAGS: &str = "\
+chore = \"Chores\"
+feat = \"New Features\"
+fix = \"Bug Fixes\"
+perf = \"Performance Improvements\"
+refactor = \"Refactors\"
+";
+
+/// The answers that `init` needs.
+#[derive(Clone, Debug)]
+pub struct Starter {
+    pub ecosystems: Vec<String>,
+    pub default_tags: bool,
+    pub base_branch: String,
+    pub release_branch: String,
+}
+
+impl Starter {
+    pub fn text(&self, packages: &[Found]) -> String {
+        let mut text = format!(
+            "[branches]\nbase = {}\nrelease = {}\n\n[tags]\n{}",
+            Value::from(&self.base_branch),
+            Value::from(&self.release_branch),
+            if self.default_tags { DEFAULT_TAGS } else { "" },
+        );
+        for Found { id, path, ecosystem } in packages {
+            let (id, path, ecosystem) =
+                (Key::new(id), Value::from(path.as_str()), Value::from(ecosystem));
+            text += &format!("\n[packages.{id}]\npath = {path}\nresolver = {ecosystem}\n");
+        }
+        if packages.is_empty() {
+            text += "\n[packages]\n";
+        }
+        for ecosystem in &self.ecosystems {
+            text += &format!("\n[resolver.{}]\n", Key::new(ecosystem));
+        }
+        if self.ecosystems.is_empty() {
+            text += "\n[resolver]\n";
+        }
+        text + &format!(
+            "\n[changelog]\ntemplate = '''\n{BLOCK_TEMPLATE}'''\nchangeset-template = '''\n{ENTRY_TEMPLATE}'''\n"
+        )
+    }
+}

@@ -1,0 +1,165 @@
+//! What plugins say and are asked, in the host's own types. The WIT package documents each field.
+
+use crate::{Digest, Place, Problem, RepoPath, version::Version};
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub path: RepoPath,
+    pub name: Option<String>,
+    pub id: Option<String>,
+    pub versioned: bool,
+    pub publishable: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct PackageRef {
+    pub id: String,
+    /// With its links resolved.
+    pub path: RepoPath,
+    pub channel: Option<String>,
+    /// A JSON object.
+    pub options: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Inspection {
+    /// Those that were asked for, in that order.
+    pub packages: Vec<PackageInfo>,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PackageInfo {
+    pub name: String,
+    pub place: Option<Place>,
+    pub version: VersionIn,
+    pub version_source: Option<VersionSource>,
+    pub publishable: bool,
+    pub tag_prefix: String,
+    pub memo: String,
+}
+
+/// Where a package keeps its version.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum VersionIn {
+    Files(Version),
+    Tags { highest_major: Option<u64>, fallback: Option<Version> },
+    Nowhere,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub struct VersionSource {
+    pub manifest: RepoPath,
+    pub field: String,
+}
+
+/// Its ends are positions in the list of packages that it comes with.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub dependent: Option<usize>,
+    pub dependency: usize,
+    pub order: Order,
+    pub trigger: Trigger,
+    pub requirement: Option<String>,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Strict,
+    Loose,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    Never,
+    Unmatched,
+    Always,
+}
+
+#[derive(Clone, Debug)]
+pub struct Proposal<'a> {
+    pub id: &'a str,
+    pub info: &'a PackageInfo,
+    pub current: &'a Version,
+    pub next: Version,
+}
+
+#[derive(Clone, Debug)]
+pub struct Question<'a> {
+    pub requirement: &'a str,
+    pub version: Version,
+}
+
+/// The answers of a plugin, one for each proposal and question, in order.
+#[derive(Clone, Debug, Default)]
+pub struct Verdicts {
+    pub releases: Vec<Result<Spelled, Problem>>,
+    pub answers: Vec<Option<bool>>,
+}
+
+/// Asks the plugin of an ecosystem about versions and ranges.
+pub trait Judge {
+    fn judge(
+        &self,
+        ecosystem: &str,
+        proposals: &[Proposal],
+        questions: &[Question],
+    ) -> crate::Result<Verdicts>;
+}
+
+/// A version, and how files spell it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spelled {
+    pub version: Version,
+    pub spelling: String,
+}
+
+impl Spelled {
+    /// Checks that `spelling` keeps the three numbers of `version` and can hide nothing else.
+    pub fn new(version: Version, spelling: String) -> Result<Self, String> {
+        let numbers = format!("{}.{}.{}", version.major, version.minor, version.patch);
+        let rest = spelling.strip_prefix('v').unwrap_or(&spelling).strip_prefix(&numbers);
+        let keeps_numbers =
+            rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
+        let is_token = spelling.len() <= 128
+            && spelling.chars().all(|c| c.is_ascii_alphanumeric() || ".+-".contains(c));
+        if keeps_numbers && is_token {
+            Ok(Self { version, spelling })
+        } else {
+            Err(format!("`{spelling}` is not a spelling of {version}"))
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub path: RepoPath,
+    /// `None` for a new file.
+    pub sha256: Option<Digest>,
+    pub text: String,
+    pub packages: Vec<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spelling_keeps_the_numbers_and_is_one_token() {
+        let is_valid =
+            |spelling: &str| Spelled::new("1.2.0-rc.0".parse().unwrap(), spelling.into()).is_ok();
+        assert!(is_valid("1.2.0rc0") && is_valid("v1.2.0-rc.0"));
+        for spelling in [
+            "1.2",
+            "1.2.01",
+            "9.9.9",
+            "1.2.0\", \"x",
+            "1.2.0 x",
+            &format!("1.2.0-{}", "a".repeat(123)),
+        ] {
+            assert!(!is_valid(spelling), "{spelling}");
+        }
+    }
+}

@@ -1,0 +1,157 @@
+use std::{fmt, str::FromStr};
+
+use glob::{MatchOptions, Pattern};
+
+use crate::RepoPath;
+
+/// A pattern of paths. `?`, `*` and `[a-z]` stay within a segment, `**` is any number of segments,
+/// and braces are literal. No wildcard matches the dot that starts a segment.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Glob {
+    text: String,
+    /// `None` is `**`. Matching segment by segment keeps any pattern from taking exponential time.
+    segments: Vec<Option<Pattern>>,
+}
+
+string_form!(Glob);
+
+const MOST_SEGMENTS: usize = 63;
+const LONGEST: usize = 512;
+const OPTIONS: MatchOptions = MatchOptions {
+    case_sensitive: true,
+    require_literal_separator: true,
+    require_literal_leading_dot: true,
+};
+
+impl Glob {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn any(globs: &[Self], path: &RepoPath) -> bool {
+        globs.iter().any(|glob| glob.matches(path))
+    }
+
+    pub fn matches(&self, path: &RepoPath) -> bool {
+        let fits = |pattern: &Pattern, name: &str| {
+            (!name.starts_with('.') || pattern.as_str().starts_with('.'))
+                && pattern.matches_with(name, OPTIONS)
+        };
+        // Most paths fail on their file name.
+        if matches!(self.segments.last(), Some(Some(last)) if !fits(last, path.name())) {
+            return false;
+        }
+        // Bit `n` is set when the names so far can be matched by the first `n` segments.
+        let mut reached = 1_u64;
+        for name in path.as_str().split('/') {
+            let mut next = 0;
+            for (index, segment) in self.segments.iter().enumerate() {
+                match segment {
+                    _ if reached & (1 << index) == 0 => {}
+                    Some(pattern) => next |= u64::from(fits(pattern, name)) << (index + 1),
+                    None => {
+                        reached |= 2 << index;
+                        next |= if name.starts_with('.') { 0 } else { 3 << index };
+                    }
+                }
+            }
+            reached = next;
+        }
+        reached & (1 << self.segments.len()) != 0
+    }
+}
+
+impl FromStr for Glob {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.len() > LONGEST || text.split('/').count() > MOST_SEGMENTS {
+            return Err(format!(
+                "a glob may have at most {LONGEST} bytes and {MOST_SEGMENTS} segments"
+            ));
+        }
+        RepoPath::clean(text)?;
+        let segments = text
+            .split('/')
+            .map(|segment| (segment != "**").then(|| Pattern::new(segment)).transpose());
+        match segments.collect() {
+            Ok(segments) => Ok(Self { text: text.into(), segments }),
+            Err(error) => Err(format!("`{text}` is not a glob: {}", error.msg)),
+        }
+    }
+}
+
+impl fmt::Display for Glob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn matches(glob: &str, path: &str) -> bool {
+        glob.parse::<Glob>().unwrap().matches(&path.parse().unwrap())
+    }
+
+    #[test]
+    fn wildcards_keep_to_their_segment_and_skip_leading_dots() {
+        for (glob, path, want) in [
+            ("**/a", "a", true),
+            ("**/a", "x/y/a", true),
+            ("x/**", "x/y/a", true),
+            ("x/**", "x", false),
+            ("*/a", "x/y/a", false),
+            ("?", "é", true),
+            ("{a,b}", "a", false),
+            ("{a,b}", "{a,b}", true),
+            ("a", "A", false),
+            ("**/*", ".env", false),
+            ("*.env", ".env", false),
+            ("[.]env", ".env", false),
+            ("**/a", ".git/a", false),
+            ("**/.*/a", "x/.y/a", true),
+        ] {
+            assert_eq!(matches(glob, path), want, "{glob} on {path}");
+        }
+    }
+
+    #[test]
+    fn a_glob_is_a_clean_path_of_bounded_size() {
+        for glob in ["../*", "/*", "a**", "[a", "a\\*", &"a/".repeat(64)[..127], &"a".repeat(513)] {
+            assert!(glob.parse::<Glob>().is_err(), "{glob}");
+        }
+    }
+
+    /// The rule as plainly as it can be written, for names of one character or a dot and one.
+    fn by_the_rule(glob: &[&str], path: &[&str]) -> bool {
+        let hidden = path.first().is_none_or(|name| name.starts_with('.'));
+        match (glob, path) {
+            ([], _) => path.is_empty(),
+            (_, []) => false,
+            (["**", rest @ ..], [_, below @ ..]) => {
+                by_the_rule(rest, path)
+                    || !hidden && (by_the_rule(glob, below) || by_the_rule(rest, below))
+            }
+            ([first, rest @ ..], [name, below @ ..]) => {
+                (first == name || if hidden { *first == ".*" } else { *first == "*" })
+                    && by_the_rule(rest, below)
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn it_agrees_with_the_plain_rule(
+            glob in prop::collection::vec(prop::sample::select(&["**", "*", ".*", "a", ".a"]), 1..5),
+            path in prop::collection::vec(prop::sample::select(&["a", "b", ".a"]), 1..5),
+        ) {
+            prop_assert_eq!(matches(&glob.join("/"), &path.join("/")), by_the_rule(&glob, &path));
+        }
+    }
+}

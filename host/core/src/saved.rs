@@ -1,0 +1,162 @@
+//! The saved plan: all that `apply` writes, and the digest of all that was read to decide it.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, Glob, Problem, RepoPath, ecosystem::Edit, plan::Plan, version::Version};
+
+/// The format that this release writes. It must go on reading every earlier one.
+pub const FORMAT: u32 = 1;
+
+/// The largest saved plan, in bytes.
+pub const LARGEST: u64 = 1 << 30;
+
+/// A release that `wasmfold plan --out` saved for `wasmfold apply`. It holds no commands.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[schemars(title = "wasmfold saved plan")]
+pub struct SavedPlan {
+    /// The version of this format.
+    pub format: u32,
+    pub release: Summary,
+    pub inputs: Inputs,
+    /// What the plugins change.
+    pub edits: Vec<SavedEdit>,
+    /// What the host adds to changelogs.
+    pub changelogs: Vec<SavedChangelog>,
+    /// What happens to the config and the changesets. These are never stored as text, or a forged
+    /// plan could add a command.
+    pub intents: Vec<Intent>,
+}
+
+/// What a release does, in short.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Summary {
+    pub fingerprint: String,
+    /// Sorted by id.
+    pub packages: Vec<Bump>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Bump {
+    pub id: String,
+    pub current: Version,
+    pub next: Version,
+    /// How files spell `next`.
+    pub spelling: String,
+}
+
+impl Summary {
+    pub fn of(plan: &Plan) -> Self {
+        let packages = plan.released().map(|(package, release)| Bump {
+            id: package.id().into(),
+            current: release.current.clone(),
+            next: release.next.version.clone(),
+            spelling: release.next.spelling.clone(),
+        });
+        Self { fingerprint: plan.fingerprint(), packages: packages.collect() }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Inputs {
+    /// The SHA-256 of each file that was read, or null if it was looked for in vain.
+    pub files: BTreeMap<RepoPath, Option<Digest>>,
+    /// For each plugin, the SHA-256 of what each pattern listed.
+    pub listings: BTreeMap<String, BTreeMap<Glob, Digest>>,
+    /// For each tag prefix that a version was read from, the SHA-256 of the tags that have it.
+    pub tags: BTreeMap<String, Digest>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SavedEdit {
+    pub plugin: String,
+    pub path: RepoPath,
+    /// The SHA-256 of the file before the edit, or null for a new file.
+    pub sha256: Option<Digest>,
+    /// The packages that it is for.
+    pub packages: Vec<String>,
+    /// The whole new text.
+    pub text: String,
+}
+
+impl SavedEdit {
+    pub fn new(plugin: &str, Edit { path, sha256, text, packages }: Edit) -> Self {
+        Self { plugin: plugin.into(), path, sha256, packages, text }
+    }
+
+    pub fn into_parts(self) -> (String, Edit) {
+        let Self { plugin, path, sha256, packages, text } = self;
+        (plugin, Edit { path, sha256, text, packages })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SavedChangelog {
+    pub path: RepoPath,
+    /// The SHA-256 of the file before the release, or null for a new file.
+    pub sha256: Option<Digest>,
+    /// The whole new text.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Intent {
+    DeleteChangeset { id: String },
+    ClearChannelBump { package: String },
+}
+
+impl Intent {
+    pub fn of(plan: &Plan) -> Vec<Self> {
+        let bumps = plan
+            .used_channel_bumps()
+            .map(|package| Self::ClearChannelBump { package: package.into() });
+        let changesets = plan
+            .changesets
+            .iter()
+            .map(|changeset| Self::DeleteChangeset { id: changeset.id.clone() });
+        bumps.chain(changesets).collect()
+    }
+}
+
+impl SavedPlan {
+    /// The same plan gives the same bytes on any machine.
+    pub fn to_text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a plan is plain data") + "\n"
+    }
+
+    /// `name` is the file's, for messages.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Problem> {
+        parse_versioned(crate::text::split_bom(text).1, FORMAT).map_err(|cause| {
+            Problem::error(
+                "apply::unreadable",
+                format!("{name} is not a plan that can be applied: {cause}"),
+            )
+            .help("Make it again with `wasmfold plan --out`.")
+        })
+    }
+}
+
+/// Reads a JSON object whose `format` is at most `newest`.
+pub fn parse_versioned<T: serde::de::DeserializeOwned>(
+    text: &str,
+    newest: u32,
+) -> Result<T, String> {
+    #[derive(Deserialize)]
+    struct Head {
+        format: u32,
+    }
+    let Head { format } = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    if !(1..=newest).contains(&format) {
+        return Err(format!("it has format {format}, which needs another release of wasmfold"));
+    }
+    serde_json::from_str(text).map_err(|error| error.to_string())
+}

@@ -1,0 +1,138 @@
+//! Small inputs for the tests of this crate.
+
+use proptest::test_runner::{Config as PropertyConfig, RngSeed};
+
+use crate::{
+    Error, Notes, Result, Source,
+    changeset::Changeset,
+    config::Config,
+    ecosystem::*,
+    plan::Plan,
+    version::Version,
+    workspace::{Inspected, Workspace},
+};
+
+pub const BRANCHES: &str = "[branches]\nbase = 'main'\nrelease = 'release'\n";
+
+pub fn seeded() -> PropertyConfig {
+    PropertyConfig {
+        cases: 500,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..PropertyConfig::default()
+    }
+}
+
+pub fn source(path: &str, text: &str) -> Source {
+    Source { path: path.parse().unwrap(), text: text.into() }
+}
+
+/// A config with packages of the ecosystem `x`, each in the folder of its id.
+pub fn config(ids: &[&str]) -> Config {
+    let packages: String = ids
+        .iter()
+        .map(|id| format!("[packages.'{id}']\npath = '{id}'\nresolver = 'x'\n"))
+        .collect();
+    config_with(&packages)
+}
+
+pub fn config_with(tables: &str) -> Config {
+    let text = format!("{BRANCHES}[tags]\nfix = 'Fixes'\n{tables}");
+    Config::parse(source("config.toml", &text), &["x"], &Notes::default()).unwrap()
+}
+
+/// The code of each problem, and the text that it points at.
+pub fn marked(error: &Error) -> Vec<String> {
+    let marks = error.0.iter().map(|problem| {
+        let place = problem.place.as_ref().unwrap();
+        format!("{} {}", problem.code, &place.text.as_ref().unwrap()[place.span.clone().unwrap()])
+    });
+    marks.collect()
+}
+
+/// Each package is `id version`, or `id -`, followed by any of `other:range`, `@source`, `#channel`.
+pub fn inspected(packages: &[impl AsRef<str>]) -> Inspected {
+    let words: Vec<Vec<&str>> =
+        packages.iter().map(|package| package.as_ref().split(' ').collect()).collect();
+    let mut found = Inspected {
+        ecosystem: "x".into(),
+        references: Vec::new(),
+        inspection: Inspection::default(),
+    };
+    for (position, package) in words.iter().enumerate() {
+        let marked =
+            |sign| package.iter().find_map(|word| word.strip_prefix(sign)).map(String::from);
+        let id = package[0].to_owned();
+        found.references.push(PackageRef {
+            id: id.clone(),
+            path: id.parse().unwrap(),
+            channel: marked('#'),
+            options: "{}".into(),
+        });
+        found.inspection.packages.push(PackageInfo {
+            tag_prefix: format!("{id}-v"),
+            name: id,
+            place: None,
+            version: package[1].parse().map_or(VersionIn::Nowhere, VersionIn::Files),
+            version_source: marked('@')
+                .map(|field| VersionSource { manifest: "m".parse().unwrap(), field }),
+            publishable: true,
+            memo: String::new(),
+        });
+        found.inspection.edges.extend(package.iter().filter_map(|word| word.split_once(':')).map(
+            |(to, range)| Edge {
+                dependent: Some(position),
+                dependency: words.iter().position(|other| other[0] == to).unwrap(),
+                order: Order::Loose,
+                trigger: Trigger::Unmatched,
+                requirement: Some(range.into()),
+                place: None,
+            },
+        ));
+    }
+    found
+}
+
+/// Plans with changesets `c0`, `c1` and so on. Each is a header, and optionally `|` and a summary.
+pub fn plan(packages: &[impl AsRef<str>], changesets: &[impl AsRef<str>]) -> Result<Plan> {
+    let inspected = inspected(packages);
+    let config =
+        config(&inspected.references.iter().map(|package| package.id.as_str()).collect::<Vec<_>>());
+    let changesets = changesets.iter().enumerate().map(|(number, text)| {
+        let (header, summary) = text.as_ref().split_once('|').unwrap_or((text.as_ref(), "Words."));
+        Changeset::parse(
+            &source(&format!("c{number}.md"), &format!("{header}\n---\n{summary}")),
+            &config,
+        )
+        .unwrap()
+    });
+    Plan::new(
+        &config,
+        Workspace::new(&config, vec![inspected])?,
+        changesets.collect(),
+        &CargoRanges,
+    )
+}
+
+pub struct CargoRanges;
+
+impl CargoRanges {
+    pub fn admits(range: &str, version: &Version) -> Option<bool> {
+        Some(semver::VersionReq::parse(range).ok()?.matches(version))
+    }
+}
+
+impl Judge for CargoRanges {
+    fn judge(&self, _: &str, proposals: &[Proposal], questions: &[Question]) -> Result<Verdicts> {
+        let spell = |proposal: &Proposal| {
+            Ok(Spelled::new(proposal.next.clone(), proposal.next.to_string()).unwrap())
+        };
+        Ok(Verdicts {
+            releases: proposals.iter().map(spell).collect(),
+            answers: questions
+                .iter()
+                .map(|asked| Self::admits(asked.requirement, &asked.version))
+                .collect(),
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! Keeps other people's text as text, wherever it is shown or stored.
+
+use std::{borrow::Cow, fmt::Write};
+
+/// Splits off a byte-order mark.
+pub fn split_bom(text: &str) -> (&str, &str) {
+    text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 })
+}
+
+/// `lines`, which end in LF, with the line ending of the first line of `file`.
+pub fn with_line_ends_of(file: &str, lines: &str) -> String {
+    let crlf = file.find('\n').is_some_and(|end| file[..end].ends_with('\r'));
+    if crlf { lines.replace('\n', "\r\n") } else { lines.into() }
+}
+
+/// "1 package" or "2 packages".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Whether a character can drive a terminal, or reorder the text around it.
+fn is_active(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t'))
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Writes terminal and bidirectional controls as escapes. Tabs and line endings stay.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        if is_active(c) && !text[at..].starts_with("\r\n") {
+            shown.extend(c.escape_unicode());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown.into()
+}
+
+/// Breaks up what a CI runner would obey. This comes last, since wrapping makes new line starts.
+pub fn without_commands(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        match line.trim_start().strip_prefix("::") {
+            Some(rest) => shown.extend([&line[..line.len() - rest.len() - 2], ":\\:", rest]),
+            None => shown.push_str(line),
+        }
+    }
+    shown
+        .replace("##[", "##\\[")
+        .replace("##vso[", "##vso\\[")
+        .replace("##teamcity[", "##teamcity\\[")
+}
+
+/// The same JSON value, spelled so that it is safe to print.
+pub fn inert_json(json: &str) -> String {
+    let mut shown = String::with_capacity(json.len());
+    for (at, c) in json.char_indices() {
+        let opens_command = c == '['
+            && ["##", "##vso", "##teamcity"].iter().any(|start| json[..at].ends_with(start));
+        if is_active(c) || opens_command {
+            _ = write!(shown, "\\u{:04x}", u32::from(c));
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// The values that must not be shown.
+#[derive(Clone, Debug, Default)]
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    /// Shorter values are flags or placeholders, and masking them would garble ordinary words.
+    const SHORTEST: usize = 8;
+
+    /// Keeps the value of a variable or a header, if its name says that it is a credential.
+    pub fn consider(&mut self, name: &str, value: &str) {
+        let name = name.to_ascii_uppercase().replace('-', "_");
+        let endings = ["_KEY", "_AUTH", "_PAT", "AUTHORIZATION"];
+        let secret =
+            ["TOKEN", "SECRET", "PASSWORD", "PASSPHRASE"].iter().any(|word| name.contains(word))
+                || endings.iter().any(|ending| name.ends_with(ending));
+        if secret {
+            // Text is shown line by line, so each line of a value counts by itself.
+            let lines = value.lines().map(str::trim).filter(|line| line.len() >= Self::SHORTEST);
+            self.0.extend(lines.map(String::from));
+            self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        }
+    }
+
+    pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.0.iter().fold(text.into(), |text, secret| {
+            if text.contains(secret) { text.replace(secret, "***").into() } else { text }
+        })
+    }
+
+    /// Masks every string in a JSON value.
+    pub fn mask_json(&self, value: &mut serde_json::Value) {
+        match value {
+            serde_json::Value::String(text) => *text = self.mask(text).into_owned(),
+            serde_json::Value::Array(items) => {
+                items.iter_mut().for_each(|item| self.mask_json(item))
+            }
+            serde_json::Value::Object(map) => {
+                map.values_mut().for_each(|item| self.mask_json(item))
+            }
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_are_spelled_out() {
+        assert_eq!(
+            inert("a\x1b[2J\u{9b}\u{202e}\rb\t\r\n"),
+            "a\\u{1b}[2J\\u{9b}\\u{202e}\\u{d}b\t\r\n"
+        );
+    }
+
+    #[test]
+    fn workflow_commands_are_broken_up() {
+        let shown = without_commands("::error::a\n \t::x\nstd::fmt ###[group] ##vso[task]\n");
+        assert_eq!(shown, ":\\:error::a\n \t:\\:x\nstd::fmt ###\\[group] ##vso\\[task]\n");
+    }
+
+    #[test]
+    fn json_keeps_its_value() {
+        let value = serde_json::json!(["##[group] \u{202e} \u{7f} \\##["]);
+        let shown = inert_json(&value.to_string());
+        assert!(shown.is_ascii() && !shown.contains("##["));
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&shown).unwrap(), value);
+    }
+
+    #[test]
+    fn only_credentials_are_masked() {
+        let mut secrets = Secrets::default();
+        secrets.consider("NPM_TOKEN", "made-up-value");
+        secrets.consider("npm_config__auth", "made-up-value-too");
+        secrets.consider("TOKENIZERS_PARALLELISM", "false");
+        secrets.consider("HOME", "/home/somebody");
+        let shown = secrets.mask("made-up-value-too made-up-value false /home/somebody");
+        assert_eq!(shown, "*** *** false /home/somebody");
+    }
+}

@@ -1,0 +1,235 @@
+//! Version arithmetic: levels, channels, and versions as tags and headings spell them.
+
+use std::{cmp::Ordering, fmt, str::FromStr};
+
+use schemars::JsonSchema;
+use semver::Prerelease;
+pub use semver::Version;
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Patch,
+    Minor,
+    Major,
+}
+
+impl Level {
+    pub const ALL: [Self; 3] = [Self::Patch, Self::Minor, Self::Major];
+
+    pub fn as_str(self) -> &'static str {
+        ["patch", "minor", "major"][self as usize]
+    }
+}
+
+impl FromStr for Level {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let level = Self::ALL.into_iter().find(|level| level.as_str().eq_ignore_ascii_case(text));
+        level.ok_or_else(|| format!("`{text}` is not a level: use major, minor or patch"))
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// The step that a stable version takes on entering a channel, in place of its level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ChannelBump {
+    Preserve,
+    Patch,
+    Minor,
+    Major,
+}
+
+impl ChannelBump {
+    fn level(self) -> Option<Level> {
+        [None, Some(Level::Patch), Some(Level::Minor), Some(Level::Major)][self as usize]
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.level().map_or("preserve", Level::as_str)
+    }
+}
+
+impl FromStr for ChannelBump {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut all = [Self::Preserve, Self::Patch, Self::Minor, Self::Major].into_iter();
+        all.find(|bump| bump.as_str().eq_ignore_ascii_case(text))
+            .ok_or_else(|| format!("`{text}` is not a bump: use preserve, patch, minor or major"))
+    }
+}
+
+/// The name of a prerelease channel, or `stable`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Channel(String);
+
+string_form!(Channel);
+
+impl Channel {
+    /// The name, unless it is `stable`.
+    pub fn prerelease(&self) -> Option<&str> {
+        (!self.0.eq_ignore_ascii_case("stable")).then_some(&self.0)
+    }
+}
+
+impl FromStr for Channel {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.is_empty() || Prerelease::new(text).is_err() {
+            return Err(format!(
+                "`{text}` is not a channel: use letters, digits and `-`, as in `beta`"
+            ));
+        }
+        Ok(Self(text.into()))
+    }
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// The version after `current`, or why there is none. Build metadata is carried over.
+pub fn next(
+    current: &Version,
+    level: Level,
+    channel: Option<&str>,
+    channel_bump: Option<ChannelBump>,
+) -> Result<Version, String> {
+    let too_large = || format!("{current} has a number that cannot go up");
+    let stable = current.pre.is_empty();
+    let entering = channel_bump.filter(|_| stable && channel.is_some());
+    // A prerelease of X has taken its step already if X has the level: 1.3.0 is a minor version.
+    let step = entering.map_or(Some(level), ChannelBump::level).filter(|step| match step {
+        Level::Patch => stable,
+        Level::Minor => stable || current.patch != 0,
+        Level::Major => stable || current.patch != 0 || current.minor != 0,
+    });
+    let up = |number: u64| number.checked_add(1).ok_or_else(too_large);
+    let mut next = match step {
+        None => Version::new(current.major, current.minor, current.patch),
+        Some(Level::Patch) => Version::new(current.major, current.minor, up(current.patch)?),
+        Some(Level::Minor) => Version::new(current.major, up(current.minor)?, 0),
+        Some(Level::Major) => Version::new(up(current.major)?, 0, 0),
+    };
+    next.build = current.build.clone();
+
+    if let Some(channel) = channel {
+        let counter = current.pre.strip_prefix(channel).and_then(|rest| rest.strip_prefix('.'));
+        let counter = match counter.filter(|_| step.is_none()) {
+            Some(counter) => up(counter
+                .parse()
+                .map_err(|_| format!("`{counter}` in {current} is not a number"))?)?,
+            None => 0,
+        };
+        next.pre =
+            Prerelease::new(&format!("{channel}.{counter}")).map_err(|error| error.to_string())?;
+    }
+    if next.cmp_precedence(current) != Ordering::Greater && entering != Some(ChannelBump::Preserve)
+    {
+        return Err(format!("{next} would not be greater than {current}"));
+    }
+    Ok(next)
+}
+
+/// Reads a version as people tag it: besides SemVer, `1.2` and `1.2.0rc1`.
+pub fn lenient(text: &str) -> Option<Version> {
+    if let Ok(version) = Version::parse(text) {
+        return Some(version);
+    }
+    let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
+    let numbers = text[..end].trim_end_matches('.').split('.').map(|number| number.parse().ok());
+    let mut version = match numbers.collect::<Option<Vec<u64>>>()?[..] {
+        [major, minor] => Version::new(major, minor, 0),
+        [major, minor, patch] => Version::new(major, minor, patch),
+        _ => return None,
+    };
+    let suffix = text[end..].trim_start_matches('-');
+    if suffix.starts_with("post") {
+        version.build = suffix.parse().ok()?;
+    } else {
+        version.pre = suffix.parse().ok()?;
+    }
+    Some(version)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::{ChannelBump::Preserve, Level::*, *};
+
+    #[test]
+    fn each_step() {
+        for (current, level, channel, bump, want) in [
+            ("0.4.7", Major, None, None, "1.0.0"),
+            ("1.2.3+b7", Minor, None, Some(ChannelBump::Major), "1.3.0+b7"),
+            ("1.2.3", Minor, Some("beta"), None, "1.3.0-beta.0"),
+            ("1.2.3", Patch, Some("beta"), Some(ChannelBump::Major), "2.0.0-beta.0"),
+            ("1.2.3", Major, Some("beta"), Some(Preserve), "1.2.3-beta.0"),
+            ("1.3.0-beta.9", Minor, Some("beta"), Some(ChannelBump::Major), "1.3.0-beta.10"),
+            ("1.3.0-beta.2", Major, Some("beta"), None, "2.0.0-beta.0"),
+            ("1.3.0-beta", Patch, Some("beta"), None, "1.3.0-beta.0"),
+            ("1.3.0-beta.4", Patch, Some("rc"), None, "1.3.0-rc.0"),
+            ("1.4.3-x", Minor, None, None, "1.5.0"),
+            ("2.0.0-x", Major, None, None, "2.0.0"),
+            (
+                "1.3.0-rc.1",
+                Patch,
+                Some("beta"),
+                Some(Preserve),
+                "1.3.0-beta.0 would not be greater than 1.3.0-rc.1",
+            ),
+            ("1.3.0-rc.x", Patch, Some("rc"), None, "`x` in 1.3.0-rc.x is not a number"),
+            (
+                "0.0.18446744073709551615",
+                Patch,
+                None,
+                None,
+                "0.0.18446744073709551615 has a number that cannot go up",
+            ),
+        ] {
+            let got = next(&current.parse().unwrap(), level, channel, bump);
+            assert_eq!(got.map_or_else(|error| error, |version| version.to_string()), want);
+        }
+    }
+
+    #[test]
+    fn tags_need_not_be_semver() {
+        let read = |text| lenient(text).map(|version| version.to_string());
+        assert_eq!(read("1.2").unwrap(), "1.2.0");
+        assert_eq!(read("1.2.0rc1").unwrap(), "1.2.0-rc1");
+        assert_eq!(read("1.2.0.post1").unwrap(), "1.2.0+post1");
+        assert_eq!(
+            [read("1"), read("1.2.3.4"), read("next"), read("2026-01-02")],
+            [None, None, None, None]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn a_higher_level_never_gives_a_lower_version(
+            current in r"[0-2]\.[0-2]\.[0-2](-(alpha|beta|rc)\.[0-9])?",
+            channel in prop::option::of("alpha|beta|rc"),
+        ) {
+            let current: Version = current.parse().unwrap();
+            let steps = Level::ALL.map(|level| next(&current, level, channel.as_deref(), None).ok());
+            prop_assert!(steps.is_sorted() && steps.iter().flatten().all(|step| *step > current));
+        }
+    }
+}
