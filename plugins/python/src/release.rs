@@ -73,11 +73,8 @@ pub fn edit(files: &Files, graph: &Graph, plan: &Plan, edits: &mut Edits) -> Res
             && let Some(release) = &target.next
             && link.holds(target.current.as_ref())
             && let Some(old) = requirement.range()
-            && let Some(new) = DIALECT.moved(old, release, user_released, plan)
+            && let Some(new) = moved(old, release, user_released, plan)
         {
-            // Nothing is left of a range that did no more than exclude the new version.
-            let lowest = || format!(">={}", release.spelling.split('+').next().unwrap_or_default());
-            let new = if new.is_empty() { lowest() } else { new };
             let id = target.id.as_str();
             files.cx.check(edits.replace(&requirement.text, &requirement.with_range(&new), id));
             let moves = changes.moves.entry(&graph.projects[link.from].folder).or_default();
@@ -85,6 +82,18 @@ pub fn edit(files: &Files, graph: &Graph, plan: &Plan, edits: &mut Edits) -> Res
         }
     }
     graph.locks.edit(files, &graph.projects, &changes, edits)
+}
+
+/// A range that only loses its `!=` on the new version gets that version as its lower bound.
+fn moved(old: &str, release: &Release, user_released: bool, plan: &Plan) -> Option<String> {
+    let new = DIALECT.moved(old, release, user_released, plan)?;
+    let was_there = |part: &str| old.split(',').any(|old| old.trim() == part.trim());
+    let public = release.spelling.split('+').next()?;
+    Some(match new.as_str() {
+        "" => format!(">={public}"),
+        _ if !plan.pin && new.split(',').all(was_there) => format!(">={public},{new}"),
+        _ => new,
+    })
 }
 
 /// Writes a version in PEP 440's normal form, after the `v` that it may have had.

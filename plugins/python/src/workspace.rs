@@ -37,21 +37,25 @@ impl<'a> Layout<'a> {
         })
     }
 
-    /// The root's uv workspace, or else the usual folders, or else the workspaces nearest the root.
+    /// The root's uv workspace, or else the usual folders, or else the outermost projects.
     pub fn discover(&mut self) -> BTreeSet<String> {
         self.open(".");
         if !self.roots.is_empty() {
             return self.members();
         }
-        let usual =
-            |folder: &&String| *folder == "." || USUAL_PARENTS.contains(&path::parent(folder));
-        let mut found: BTreeSet<_> =
-            self.with_pyproject.union(&self.with_setup).filter(usual).cloned().collect();
-        found.iter().for_each(|folder| self.open(folder));
-        let is_package = |folder: &String| self.load(folder).is_ok_and(|p| p.declares_package());
-        if self.roots.is_empty() && !found.iter().any(is_package) {
-            self.open_nearest();
+        let folders = || self.with_pyproject.union(&self.with_setup).map(String::as_str);
+        let usual = |folder: &&str| *folder == "." || USUAL_PARENTS.contains(&path::parent(folder));
+        let is_project = |folder: &&str| {
+            let is_workspace = |project: &Project| project.tool(&["uv", "workspace"]).is_some();
+            self.load(folder).is_ok_and(|found| found.declares_package() || is_workspace(&found))
+        };
+        let mut found: Vec<_> = folders().filter(usual).collect();
+        if !found.iter().any(is_project) {
+            let products = folders().filter(|folder| !path::is_stray(folder)).filter(is_project);
+            found.extend(path::outermost(&products.collect::<Vec<_>>()));
         }
+        let mut found: BTreeSet<_> = found.into_iter().map(String::from).collect();
+        found.iter().for_each(|folder| self.open(folder));
         found.extend(self.members());
         found
     }
@@ -88,19 +92,6 @@ impl<'a> Layout<'a> {
         let stray = !self.roots.contains_key(folder);
         let project = self.load(folder);
         self.files.cx.check(project.map_err(|e| if stray { e.into_warning() } else { e }))
-    }
-
-    fn open_nearest(&mut self) {
-        let depth = |folder: &String| folder.matches('/').count();
-        let mut folders: Vec<_> = self.with_pyproject.iter().cloned().collect();
-        folders.sort_by_key(depth);
-        for level in folders.chunk_by(|a, b| depth(a) == depth(b)) {
-            let sound = level.iter().filter(|folder| self.pyproject(folder).is_ok());
-            sound.collect::<Vec<_>>().into_iter().for_each(|folder| self.open(folder));
-            if !self.roots.is_empty() {
-                return;
-            }
-        }
     }
 
     fn pyproject(&self, folder: &str) -> Result<Tree> {

@@ -303,7 +303,11 @@ fn matched(file: &File, pattern: &str, place: Location) -> Result<Origin> {
             .at(place)
             .help(format!("Write it there so that `{pattern}` captures it."))
     })?;
-    Ok(Origin::File { text: located(file, found.as_str().trim()), field: pattern.into() })
+    // The `cpp` plugin's name for the version in `project()`, so that the two share it.
+    let cmake =
+        file.path().ends_with("CMakeLists.txt") && pattern.to_lowercase().contains("project");
+    let field = if cmake { "project.VERSION" } else { pattern };
+    Ok(Origin::File { text: located(file, found.as_str().trim()), field: field.into() })
 }
 
 fn no_module(pointer: &Text, dotted: &str) -> Diagnostic {

@@ -32,10 +32,11 @@ fn with_no_workspace_the_usual_folders_are_searched() {
 }
 
 #[test]
-fn with_nothing_else_the_nearest_workspace_counts() {
+fn with_nothing_else_the_outermost_projects_count() {
     let workspace =
         |folder| format!("\n--- {folder}/pyproject.toml\ntool.uv.workspace.members = ['*']");
-    check(&(workspace("py") + &workspace("t/w") + &packages(&["py/a", "t/w/b"])), &["py/a"]);
+    let rest = packages(&["py/a", "py/a/deep", "tests/w/b", "bindings/c"]);
+    check(&(workspace("py") + &workspace("tests/w") + &rest), &["bindings/c", "py/a"]);
 }
 
 #[test]

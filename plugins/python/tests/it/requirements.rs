@@ -19,6 +19,7 @@ fn a_released_user_moves_its_range_and_keeps_its_form() {
         "sea-lib==1.*",
         "sea-lib«>1|>=1.3.0»,!=1.5",
         "sea-lib«!=1.3|>=1.3.0»",
+        "sea-lib«<2,!=1.3|>=1.3.0,<2»",
         "sea-lib",
         "sea-lib<1",
         "sea-lib-extra==1.2.0",
@@ -131,6 +132,24 @@ project = { name = 'fixture', dependencies = ['lib<2'] }
     let owners: Vec<_> = inspect(fixture).edges.into_iter().map(|edge| edge.dependent).collect();
     assert_eq!(owners, [None, None, None]);
     check(fixture, &[("lib", "2.0.0")]);
+}
+
+#[test]
+fn a_workspace_source_leads_only_into_that_workspace() {
+    let fixture = pair("", "1")
+        + "dependencies = ['sea-lib']\n[tool.uv]\nworkspace = {}\nsources.sea-lib.workspace = true";
+    assert_eq!(inspect(&fixture).edges, []);
+}
+
+#[test]
+fn a_name_alone_must_admit_the_version_in_tags() {
+    let fixture = project("app/pyproject.toml app", "app", "1")
+        + "dependencies = ['lib>=5', 'lib<1']
+--- lib/pyproject.toml lib
+project.name = 'lib'
+tool.setuptools_scm = {}";
+    let after = repository(&fixture, CLEAN).release([("lib", "2.0.0")]).unwrap();
+    assert!(after.text("app/pyproject.toml").contains("['lib>=5', 'lib<3']"));
 }
 
 #[test]
