@@ -26,7 +26,7 @@ impl<'a> Specifier<'a> {
         let aliased = |rest| split_name(rest).unwrap_or((key, rest));
         match spec.split_once(':') {
             Some(("workspace", rest)) => match aliased(rest) {
-                (name, range) if matches!(range, "^" | "~") || parse(range).is_some() => {
+                (name, range) if matches!(range, "^" | "~") || Range::parse(range).is_ok() => {
                     Self::Workspace { name, range }
                 }
                 _ => Self::WorkspacePath(rest),
@@ -71,10 +71,9 @@ pub fn admits(range: &str, version: &Version) -> Option<bool> {
     if is_any(range) {
         return Some(true);
     }
-    Some(parse(range)?.satisfies(&nodejs_semver::Version::parse(version.to_string()).ok()?))
-}
-
-fn parse(range: &str) -> Option<Range> {
-    // The parser passes over words that it does not know, which would make a range of a path.
-    if range.contains(['/', ':']) { None } else { Range::parse(range).ok() }
+    Some(
+        Range::parse(range)
+            .ok()?
+            .satisfies(&nodejs_semver::Version::parse(version.to_string()).ok()?),
+    )
 }

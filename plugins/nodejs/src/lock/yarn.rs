@@ -100,20 +100,23 @@ impl Format for Lock<'_> {
         let line_start = |node: &Node| text[..node.span().start].rfind('\n').map_or(0, |at| at + 1);
         let (mut entries, mut successors, mut packages) =
             (Vec::new(), Successors::new(), BTreeSet::new());
+        let mut done = 0;
         for (key, record) in
             self.root.pairs().iter().filter(|(key, _)| key.as_str() != Some(METADATA))
         {
+            let mut splices = self.follow_entry(update, record, &mut successors, &mut packages);
+            splices.sort_by_key(|(span, _)| span.start);
             let start = line_start(key);
-            let fields = record.pairs().first().map(|(field, _)| line_start(field));
-            let previous = entries.last().map_or(0, |entry: &Entry| entry.fields);
-            let Some((fields, key)) =
-                fields.filter(|&at| previous < start && start < at).zip(key.as_str())
-            else {
+            let fields = record.pairs().first().map_or(0, |(field, _)| line_start(field));
+            // Flow style and aliases break this order.
+            let places =
+                [done, start, fields].into_iter().chain(splices.iter().map(|(span, _)| span.start));
+            if !places.is_sorted_by(|a, b| a < b) {
                 update.stale("it is not laid out as Yarn writes it".into());
                 return Ok(());
-            };
-            let splices = self.follow_entry(update, record, &mut successors, &mut packages);
-            entries.push(Entry { key, start, fields, splices });
+            }
+            done = splices.last().map_or(fields, |(span, _)| span.end);
+            entries.push(Entry { key: key.as_str().unwrap_or_default(), start, fields, splices });
         }
         if let Some(package) = packages.first() {
             let (start, new) = rewrite(text, entries, &successors);
@@ -196,7 +199,7 @@ fn respelled(old: &str, new: &str) -> String {
 fn rewrite(text: &str, entries: Vec<Entry>, successors: &Successors) -> (usize, String) {
     let starts: Vec<_> = entries.iter().map(|entry| entry.start).chain([text.len()]).collect();
     let (mut blocks, mut gaps) = (Vec::new(), Vec::new());
-    for (mut entry, &next) in entries.into_iter().zip(&starts[1..]) {
+    for (entry, &next) in entries.into_iter().zip(&starts[1..]) {
         let end = text[..next].trim_end().len();
         let key = new_key(entry.key, successors);
         let mut block = text[entry.start..entry.fields].to_owned();
@@ -208,13 +211,9 @@ fn rewrite(text: &str, entries: Vec<Entry>, successors: &Successors) -> (usize, 
             };
         }
         let mut done = entry.fields;
-        entry.splices.sort_by_key(|(span, _)| span.start);
         for (span, new) in entry.splices {
-            // An alias has the place of its anchor, which may lie in another entry.
-            if span.start >= done && span.end <= end {
-                block.extend([&text[done..span.start], &new]);
-                done = span.end;
-            }
+            block.extend([&text[done..span.start], &new]);
+            done = span.end;
         }
         block.push_str(&text[done..end]);
         blocks.push((key, block));

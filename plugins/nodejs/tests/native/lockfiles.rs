@@ -216,6 +216,23 @@ fn yarn_sorts_its_entries_again() {
 }
 
 #[test]
+fn yarn_spells_a_long_key_with_a_question_mark() {
+    let long = "z".repeat(1024 - "\"a@npm:^1.0.0, a@workspace:p/a, @workspace:p/a\"".len() + 1);
+    let lock = format!(
+        r#"{YARN}
+«→? »"a@npm:^«1→2.0.0», a@workspace:p/a, {long}@workspace:p/a"«→
+»:
+  resolution: "a@workspace:p/a"
+
+"b@workspace:p/b":
+  resolution: "b@workspace:p/b"
+  dependencies:
+    a: "npm:^«1→2.0.0»""#
+    );
+    check("p/a=2.0.0", &workspace(r#""dependencies": {"a": "^«1→2.0.0»"}"#, &lock));
+}
+
+#[test]
 fn a_lockfile_that_will_be_stale_names_the_command_to_refresh_it() {
     let npm = format!(
         r#"== package-lock.json
@@ -236,6 +253,7 @@ fn a_lockfile_that_will_be_stale_names_the_command_to_refresh_it() {
         (&*npm, "npm install"),
         (&member, "npm install"),
         (&bun, "bun install"),
+        (&format!("{YARN}\"b@workspace:p/b\": {{resolution: x}}"), "yarn install --mode"),
         (&packed, "yarn install --mode"),
         ("== package-lock.json\n{\"lockfileVersion\": 1}", "npm install"),
         ("== pnpm-lock.yaml\nlockfileVersion: 5.4", "pnpm install"),
