@@ -67,6 +67,8 @@ impl Summary {
 pub struct Inputs {
     /// The SHA-256 of each file that was read, or null if it was looked for in vain.
     pub files: BTreeMap<RepoPath, Option<Digest>>,
+    /// The SHA-256 of each plugin that is not built in.
+    pub plugins: BTreeMap<String, Digest>,
     /// For each plugin, the SHA-256 of what each pattern listed.
     pub listings: BTreeMap<String, BTreeMap<Glob, Digest>>,
     /// For each tag prefix that a version was read from, the SHA-256 of the tags that have it.
@@ -91,9 +93,9 @@ impl SavedEdit {
         Self { plugin: plugin.into(), path, sha256, packages, text }
     }
 
-    pub fn into_parts(self) -> (String, Edit) {
-        let Self { plugin, path, sha256, packages, text } = self;
-        (plugin, Edit { path, sha256, text, packages })
+    pub fn to_edit(&self) -> Edit {
+        let Self { path, sha256, packages, text, .. } = self.clone();
+        Edit { path, sha256, text, packages }
     }
 }
 

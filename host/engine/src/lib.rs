@@ -1,1 +1,32 @@
+//! The use cases of wasmfold. Every front end calls these, under the same policy. Nothing here
+//! prints or prompts.
 
+pub mod apply;
+pub mod capabilities;
+mod changelogs;
+mod changes;
+mod command;
+pub mod commit;
+pub mod configure;
+mod git;
+mod hooks;
+pub mod init;
+mod planning;
+mod plugins;
+mod project;
+pub mod recover;
+pub mod release;
+mod session;
+mod tagged;
+mod threads;
+mod transaction;
+mod trusted;
+mod workflow;
+
+pub use wasmfold_sandbox::bounded::{Metered, STACK};
+
+pub use self::{
+    project::Project,
+    session::{Options, Session},
+    transaction::{Change, Content, FileState},
+};

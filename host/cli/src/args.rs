@@ -1,0 +1,276 @@
+//! The command line. Doc comments here are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use wasmfold_core::{
+    Digest, Glob,
+    origin::Origin,
+    policy::{self, CommandPattern, Policy},
+    version::{Channel, ChannelBump, Level},
+};
+
+/// Turns changesets into new versions, requirements, lockfiles and changelogs
+#[derive(Parser)]
+#[command(name = "wasmfold", version, max_term_width = 100)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find the packages and write .changes/config.toml
+    Init(Init),
+    /// Write a changeset (not a Git commit)
+    #[command(visible_alias = "add")]
+    Commit(Commit),
+    /// Show which packages would be released, and why
+    Status {
+        /// Accepted for scripts written for Semifold; it has no effect
+        #[arg(short, long, hide = true)]
+        comment: bool,
+    },
+    /// Show the diff of every file that a release would change
+    Plan {
+        /// Save the plan for `apply`, and print its SHA-256
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Write the release, or finish one that was interrupted
+    Version {
+        /// Go on although there are uncommitted changes
+        #[arg(long)]
+        allow_dirty: bool,
+    },
+    /// Write the release that `plan --out` saved
+    Apply {
+        /// The saved plan
+        file: PathBuf,
+        /// Refuse the plan unless it has this digest
+        #[arg(long, value_name = "SHA256")]
+        expect: Option<Digest>,
+    },
+    /// Show a release that was interrupted, or undo it
+    Recover {
+        /// Restore every file to what it was before
+        #[arg(long)]
+        rollback: bool,
+        /// Forget the release, and leave the files as they are
+        #[arg(long, conflicts_with = "rollback")]
+        discard: bool,
+    },
+    /// Show what plugins may read, fetch and rewrite, and which commands would run
+    Capabilities {
+        /// Show what the work tree allows beyond this commit, and fail if there is anything
+        #[arg(long, value_name = "REF")]
+        since: Option<String>,
+    },
+    /// Change the config, keeping its comments
+    #[command(subcommand)]
+    Config(Config),
+    /// Print a JSON Schema
+    Schema { of: Schema },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// Ask nothing: detect the ecosystems and the base branch, and take the defaults
+    #[arg(short, long)]
+    pub yes: bool,
+    /// The changeset folder [default: .changes]
+    #[arg(short, long, value_name = "DIR")]
+    pub target: Option<PathBuf>,
+    /// An ecosystem to find packages of (repeatable)
+    #[arg(short, long, value_name = "ECOSYSTEM", num_args = 1.., value_delimiter = ',')]
+    pub resolvers: Vec<String>,
+    /// List no packages yet
+    #[arg(long, conflicts_with = "resolvers")]
+    pub no_resolvers: bool,
+    /// Add the tags chore, feat, fix, perf and refactor
+    #[arg(long)]
+    pub default_tags: bool,
+    /// Add no tags
+    #[arg(long, conflicts_with = "default_tags")]
+    pub no_default_tags: bool,
+    /// The branch that releases are made from
+    #[arg(long, value_name = "NAME")]
+    pub base_branch: Option<String>,
+    /// The branch that holds a release until it is merged
+    #[arg(long, value_name = "NAME")]
+    pub release_branch: Option<String>,
+    /// Accepted for scripts written for Semifold; no workflow is written
+    #[arg(long, hide = true)]
+    pub github_actions: bool,
+    #[arg(long, hide = true, conflicts_with = "github_actions")]
+    pub no_github_actions: bool,
+    /// Replace an existing config
+    #[arg(short, long)]
+    pub force: bool,
+    /// From a subfolder, work at the repository's root without asking
+    #[arg(long)]
+    pub allow_non_root: bool,
+}
+
+#[derive(Args)]
+pub struct Commit {
+    /// A few words, from which the file's name is made
+    #[arg(short, long)]
+    pub name: Option<String>,
+    /// A package to release (repeatable)
+    #[arg(short, long = "package", value_name = "ID[=LEVEL]")]
+    pub packages: Vec<String>,
+    /// The level of each package that is given none: major, minor or patch
+    #[arg(short, long)]
+    pub level: Option<Level>,
+    /// A key of the config's [tags], which picks the changelog section
+    #[arg(long)]
+    pub tag: Option<String>,
+    /// Use no tag
+    #[arg(long, conflicts_with = "tag")]
+    pub no_tag: bool,
+    /// A paragraph of the summary (repeatable)
+    #[arg(short = 'm', long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub summary: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Config {
+    /// Add new workspace members, and follow those that moved
+    Sync {
+        /// Write nothing, and fail if anything is out of step
+        #[arg(long)]
+        check: bool,
+        /// Remove the packages that are no longer found
+        #[arg(long, conflicts_with = "check")]
+        prune: bool,
+        /// Scan only this ecosystem (repeatable)
+        #[arg(long = "resolver", value_name = "ECOSYSTEM")]
+        resolvers: Vec<String>,
+    },
+    /// Replace older spellings of settings
+    Migrate {
+        /// Write nothing, and fail if there are any
+        #[arg(long)]
+        check: bool,
+    },
+    /// Put packages in a prerelease channel, or take them out
+    #[command(subcommand)]
+    Channel(ChannelCommand),
+}
+
+#[derive(Subcommand)]
+pub enum ChannelCommand {
+    /// Release the packages as prereleases from now on
+    Set {
+        /// The channel, such as beta
+        name: Channel,
+        /// The step to take on entering it, in place of the level: preserve, patch, minor or major
+        #[arg(long)]
+        bump: Option<ChannelBump>,
+        #[command(flatten)]
+        chosen: Chosen,
+    },
+    /// Release the packages as stable versions from now on
+    Clear(Chosen),
+}
+
+#[derive(Args)]
+pub struct Chosen {
+    /// A package (repeatable)
+    #[arg(long = "package", value_name = "ID", required_unless_present = "all")]
+    pub packages: Vec<String>,
+    /// Every package
+    #[arg(long, conflicts_with = "packages")]
+    pub all: bool,
+    /// Write nothing, and fail if the config would change
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Schema {
+    /// .changes/config.toml
+    Config,
+    /// What `plan --out` saves
+    Plan,
+    /// What `--json` prints
+    Output,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// Print one JSON object in place of text
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Write nothing, and run only the hooks marked `dry-run = true`
+    #[arg(long, global = true)]
+    pub dry_run: bool,
+    /// Show each step with its time
+    #[arg(long, global = true)]
+    pub debug: bool,
+
+    /// How far the repository's config is trusted; `--help` lists the flags that go with it
+    #[arg(long, global = true, default_value = "trusted", help_heading = SANDBOX)]
+    profile: Profile,
+    /// Take plugins, grants and commands from this commit
+    #[arg(long, global = true, value_name = "REF", help_heading = SANDBOX, hide_short_help = true)]
+    pub config_from: Option<String>,
+    /// Allow a program with these arguments, each exact or ending in `*`
+    #[arg(long, global = true, value_name = "WORDS", help_heading = SANDBOX, hide_short_help = true)]
+    allow_command: Vec<CommandPattern>,
+    /// Let commands see or set this variable
+    #[arg(long, global = true, value_name = "NAME", help_heading = SANDBOX, hide_short_help = true)]
+    allow_env: Vec<String>,
+    /// Honour this origin in `allowed-origins`
+    #[arg(long, global = true, value_name = "ORIGIN", help_heading = SANDBOX, hide_short_help = true)]
+    allow_origin: Vec<Origin>,
+    /// The same, even if its address is not public (needed in either profile)
+    #[arg(long, global = true, value_name = "ORIGIN", help_heading = SANDBOX, hide_short_help = true)]
+    allow_private_origin: Vec<Origin>,
+    /// Honour `allow-rewrite` for these files
+    #[arg(long, global = true, value_name = "GLOB", help_heading = SANDBOX, hide_short_help = true)]
+    allow_rewrite: Vec<Glob>,
+    /// Deny every fetch, whatever is granted
+    #[arg(long, global = true, help_heading = SANDBOX, hide_short_help = true)]
+    no_fetch: bool,
+    /// Deny every command, whatever is granted
+    #[arg(long, global = true, help_heading = SANDBOX, hide_short_help = true)]
+    no_commands: bool,
+    /// Record each listing, read, fetch and refusal in this file, as JSON Lines
+    #[arg(long, global = true, value_name = "FILE", help_heading = SANDBOX, hide_short_help = true)]
+    pub audit: Option<PathBuf>,
+}
+
+const SANDBOX: &str = "Sandbox options";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Profile {
+    /// The config gets what it asks for
+    Trusted,
+    /// For other people's pull requests: it gets only what an `--allow` flag allows too
+    Sandboxed,
+}
+
+impl Global {
+    pub fn policy(&self) -> Policy {
+        Policy {
+            profile: match self.profile {
+                Profile::Trusted => policy::Profile::Trusted,
+                Profile::Sandboxed => policy::Profile::Sandboxed,
+            },
+            allow_commands: self.allow_command.clone(),
+            allow_env: self.allow_env.clone(),
+            allow_origins: self.allow_origin.clone(),
+            allow_private_origins: self.allow_private_origin.clone(),
+            allow_rewrite: self.allow_rewrite.clone(),
+            no_fetch: self.no_fetch,
+            no_commands: self.no_commands,
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Each command gathers its arguments, calls the engine, and describes the result.
+
+mod capabilities;
+mod commit;
+mod config;
+mod init;
+mod recover;
+mod release;
+
+use clap::CommandFactory;
+use schemars::generate::SchemaSettings;
+use wasmfold_core::{Result, config::Config, saved::SavedPlan};
+use wasmfold_engine::{Session, apply, recover::Remedy};
+
+use crate::{
+    args::{Arguments, Command, Schema},
+    json::{self, Outcome},
+    printer::{Answer, Printer},
+};
+
+pub fn run(command: Command, session: &Session, printer: &Printer) -> Result<Answer> {
+    match command {
+        Command::Init(arguments) => init::run(arguments, session, printer),
+        Command::Commit(arguments) => commit::run(arguments, session, printer),
+        Command::Status { comment: _ } => release::status(session, printer),
+        Command::Plan { out } => release::plan(out.as_deref(), session, printer),
+        Command::Version { allow_dirty } => {
+            Ok(release::written(wasmfold_engine::release::version(session, allow_dirty)?, Outcome::Version, session, printer))
+        }
+        Command::Apply { file, expect } => Ok(release::written(apply::apply(session, &file, expect)?, Outcome::Apply, session, printer)),
+        Command::Recover { rollback, discard } => {
+            recover::run(rollback.then_some(Remedy::Rollback).or(discard.then_some(Remedy::Discard)), session, printer)
+        }
+        Command::Capabilities { since: None } => capabilities::show(session, printer),
+        Command::Capabilities { since: Some(since) } => capabilities::compare(since, session, printer),
+        Command::Config(command) => config::run(command, session, printer),
+        Command::Schema { of } => Ok(Answer::verbatim(schema(of))),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "wasmfold", &mut script);
+            Ok(Answer::verbatim(String::from_utf8(script).expect("a script is text")))
+        }
+    }
+}
+
+fn schema(of: Schema) -> String {
+    let settings = SchemaSettings::draft07();
+    let schema = match of {
+        Schema::Config => settings.with_transform(schemars::transform::RecursiveTransform(closed)).into_generator().into_root_schema_for::<Config>(),
+        Schema::Plan => settings.into_generator().into_root_schema_for::<SavedPlan>(),
+        Schema::Output => settings.for_serialize().into_generator().into_root_schema_for::<json::Output>(),
+    };
+    serde_json::to_string_pretty(&schema).expect("a schema is plain data") + "\n"
+}
+
+/// Has an editor point out a misspelt key, as wasmfold itself does.
+fn closed(schema: &mut schemars::Schema) {
+    if schema.get("properties").is_some() {
+        schema.insert("additionalProperties".into(), false.into());
+    }
+}

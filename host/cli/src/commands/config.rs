@@ -1,0 +1,115 @@
+//! `config`.
+
+use serde_json::json;
+use wasmfold_core::{
+    Problem, Result,
+    config::sync::{Differences, Found},
+};
+use wasmfold_engine::{
+    Change, Session,
+    configure::{self, Mode},
+};
+
+use crate::{
+    args::{ChannelCommand, Config},
+    diff,
+    json::{ConfigEdit, Outcome},
+    printer::{Answer, PLAIN, Page, Printer},
+};
+
+pub fn run(command: Config, session: &Session, printer: &Printer) -> Result<Answer> {
+    let mode = |check| if check { Mode::Check } else { Mode::Write };
+    let edited = |change, check| Edited { change, check, written: !check && !session.options.dry_run };
+    match command {
+        Config::Sync { check, prune, resolvers } => {
+            let (differences, change) = configure::sync(session, &resolvers, prune, mode(check))?;
+            Ok(synced(&differences, &edited(change, check), prune, session, printer))
+        }
+        Config::Migrate { check } => {
+            let (done, change) = configure::migrate(session, mode(check))?;
+            let edit = edited(change, check);
+            let text = |page: &mut Page| {
+                done.iter().for_each(|sentence| _ = page.line(PLAIN, sentence));
+                edit.show(page);
+            };
+            Ok(printer.answer(|| Outcome::ConfigMigrate(edit.json()), text).failing(edit.failure(false)))
+        }
+        Config::Channel(command) => {
+            let (chosen, channel) = match command {
+                ChannelCommand::Set { name, bump, chosen } => (chosen, Some((name, bump))),
+                ChannelCommand::Clear(chosen) => (chosen, None),
+            };
+            let packages = (!chosen.all).then_some(&chosen.packages[..]);
+            let edit = edited(configure::channel(session, packages, channel, mode(chosen.check))?, chosen.check);
+            Ok(printer.answer(|| Outcome::ConfigChannel(edit.json()), |page| edit.show(page)).failing(edit.failure(false)))
+        }
+    }
+}
+
+fn synced(differences: &Differences, edit: &Edited, prune: bool, session: &Session, printer: &Printer) -> Answer {
+    let Differences { added, moved, missing } = differences;
+    let outcome = || Outcome::ConfigSync {
+        edit: edit.json(),
+        added: added.iter().map(Into::into).collect(),
+        moved: moved.iter().map(|(found, _)| found.into()).collect(),
+        missing: missing.iter().map(Into::into).collect(),
+    };
+    let text = |page: &mut Page| {
+        edit.show(page);
+        if session.options.dry_run {
+            page.line(PLAIN, format!("{:#}", semifold_report(differences, edit, prune)));
+        }
+    };
+    printer.answer(outcome, text).failing(edit.failure(!missing.is_empty()))
+}
+
+/// Scripts written for Semifold look for this object in the text of a dry run. Ids are never
+/// renamed, and a conflict is an error, so those lists are empty.
+fn semifold_report(Differences { added, moved, missing }: &Differences, edit: &Edited, prune: bool) -> serde_json::Value {
+    let package = |found: &Found| json!({ "id": found.id, "ecosystem": found.ecosystem, "path": found.path });
+    let moved = moved.iter().map(|(found, from)| json!({ "package": found.id, "ecosystem": found.ecosystem, "from": from, "to": found.path }));
+    json!({
+        "config_path": edit.change.path,
+        "prune_missing": prune,
+        "added": Vec::from_iter(added.iter().map(package)),
+        "missing": Vec::from_iter(missing.iter().map(package)),
+        "moved": Vec::from_iter(moved),
+        "renamed": [],
+        "conflicts": [],
+        "warnings": [],
+    })
+}
+
+/// A change to the config, which may be none at all.
+struct Edited {
+    change: Change,
+    check: bool,
+    written: bool,
+}
+
+impl Edited {
+    fn differs(&self) -> bool {
+        self.change.before != self.change.after
+    }
+
+    fn json(&self) -> ConfigEdit {
+        let diff = if self.differs() { diff::text(&self.change) } else { String::new() };
+        ConfigEdit { config: self.change.path.clone(), diff, written: self.written && self.differs() }
+    }
+
+    fn show(&self, page: &mut Page) {
+        let path = &self.change.path;
+        if !self.differs() {
+            page.line(PLAIN, format!("{path} stays as it is."));
+            return;
+        }
+        diff::show(page, std::slice::from_ref(&self.change));
+        page.line(PLAIN, if self.written { format!("\nWrote {path}.") } else { "\nNothing was written.".into() });
+    }
+
+    /// `out_of_step` is for what is wrong besides the change.
+    fn failure(&self, out_of_step: bool) -> Option<Problem> {
+        let problem = Problem::error("config::check", format!("{} is out of step", self.change.path));
+        (self.check && (self.differs() || out_of_step)).then(|| problem.help("Run the command again without `--check`."))
+    }
+}

@@ -1,0 +1,153 @@
+//! All that is printed goes through here, so that other people's text stays text and credentials
+//! stay masked. Results go to standard output, and everything else to standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use anstream::{AutoStream, ColorChoice, stream::RawStream};
+use anstyle::{AnsiColor, Style};
+use wasmfold_core::{
+    Error, Problem, Result, Severity,
+    text::{inert, inert_json, without_commands},
+};
+use wasmfold_engine::Session;
+
+use crate::{diagnostic, json};
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+/// The most problems that are shown as text. JSON has them all.
+const MOST_SHOWN: usize = 100;
+
+pub struct Printer<'a> {
+    session: &'a Session,
+    json: bool,
+}
+
+/// What a command has to say.
+pub struct Answer {
+    body: Body,
+    /// Why it fails although it has a result, as a `--check` can.
+    failure: Option<Problem>,
+}
+
+enum Body {
+    Text(String),
+    Json(Box<json::Outcome>),
+    /// Text of wasmfold's own, such as a schema.
+    Verbatim(String),
+}
+
+impl Answer {
+    pub fn verbatim(text: String) -> Self {
+        Self { body: Body::Verbatim(text), failure: None }
+    }
+
+    pub fn failing(self, failure: Option<Problem>) -> Self {
+        Self { failure, ..self }
+    }
+}
+
+/// Text that is being put together. Nothing that is added to it can drive a terminal.
+pub struct Page {
+    text: String,
+    colour: bool,
+}
+
+impl Page {
+    pub fn add(&mut self, style: Style, text: impl Display) -> &mut Self {
+        let (style, text) = (if self.colour { style } else { PLAIN }, text.to_string());
+        self.text += &format!("{style}{}{style:#}", inert(&text));
+        self
+    }
+
+    pub fn line(&mut self, style: Style, text: impl Display) -> &mut Self {
+        self.add(style, text).end_line("\n")
+    }
+
+    pub fn end_line(&mut self, ending: &'static str) -> &mut Self {
+        self.text += ending;
+        self
+    }
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(session: &'a Session, json: bool) -> Self {
+        Self { session, json }
+    }
+
+    /// Makes only the form that was asked for.
+    pub fn answer(&self, json: impl FnOnce() -> json::Outcome, text: impl FnOnce(&mut Page)) -> Answer {
+        let body = if self.json {
+            Body::Json(Box::new(json()))
+        } else {
+            let mut page = Page { text: String::new(), colour: has_colour(&io::stdout()) };
+            text(&mut page);
+            Body::Text(page.text)
+        };
+        Answer { body, failure: None }
+    }
+
+    /// Prints the result and all problems, and gives whether the command succeeded.
+    pub fn finish(&self, result: Result<Answer>) -> bool {
+        let (body, errors) = match result {
+            Ok(Answer { body, failure }) => (Some(body), Vec::from_iter(failure)),
+            Err(Error(errors)) => (None, errors),
+        };
+        let (ok, secrets) = (errors.is_empty(), self.session.secrets());
+        let mut problems = [self.session.take_notes(), errors].concat();
+        problems.iter_mut().for_each(|problem| self.session.illustrate(problem));
+
+        let output = match body {
+            Some(Body::Verbatim(text)) => text,
+            Some(Body::Text(text)) => without_commands(&secrets.mask(&text)),
+            None if !self.json => String::new(),
+            body => {
+                let outcome = if let Some(Body::Json(outcome)) = body { Some(*outcome) } else { None };
+                let mut value = serde_json::to_value(json::Output::new(ok, outcome, &problems)).expect("it is plain data");
+                secrets.mask_json(&mut value);
+                inert_json(&format!("{value:#}\n"))
+            }
+        };
+        let printed = write(io::stdout(), &output);
+
+        // Errors are kept first, and shown last.
+        let hidden = problems.len().saturating_sub(MOST_SHOWN);
+        let warnings = problems.iter().filter(|problem| problem.severity != Severity::Error).count();
+        let colour = has_colour(&io::stderr());
+        let shown = problems.iter().skip(hidden.min(warnings)).take(MOST_SHOWN);
+        let mut report: String = shown.map(|problem| diagnostic::render(problem, colour) + "\n").collect();
+        if hidden > 0 {
+            report += &format!("{hidden} more problems are not shown. `--json` lists them all.\n");
+        }
+        let printed = printed.or_else(|error| {
+            // A reader such as `head` may stop early.
+            let is_harmless = error.kind() == io::ErrorKind::BrokenPipe;
+            report.extend((!is_harmless).then(|| format!("cannot write the output: {error}\n")));
+            if is_harmless { Ok(()) } else { Err(error) }
+        });
+        _ = write(io::stderr(), &without_commands(&secrets.mask(&report)));
+        ok && printed.is_ok()
+    }
+}
+
+/// Shows a line of progress.
+pub fn tell(line: &str) {
+    _ = write(io::stderr(), &without_commands(&format!("{}\n", inert(line))));
+}
+
+fn has_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
+}
+
+fn write<S: RawStream + anstream::stream::AsLockedWrite>(stream: S, text: &str) -> io::Result<()> {
+    let mut stream = AutoStream::always(stream);
+    stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
+}

@@ -1,0 +1,125 @@
+//! Finds each package's changelog, and works out its new text.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    env,
+    sync::Arc,
+};
+
+use wasmfold_core::{
+    Digest, Error, Place, Problem, RepoPath, Result, Source,
+    changelog::{self, History, Repository, file},
+    plan::Plan,
+    saved::SavedChangelog,
+    text::count,
+    workspace::Workspace,
+};
+use wasmfold_sandbox::Unreadable;
+
+use crate::{Project, project::unreadable, threads};
+
+/// A changelog that the host may write. It need not exist yet.
+#[derive(Clone, Debug)]
+pub struct Changelog {
+    /// With its links resolved.
+    pub path: RepoPath,
+}
+
+impl Changelog {
+    /// The changelog in a package's folder, whatever the letter case of its name.
+    pub fn in_folder(project: &Project, folder: &RepoPath) -> Result<Self, Problem> {
+        let mut path = folder.child(file::NAME);
+        if project.view.tracks(&path).is_none() {
+            let mut inside = project.view.paths_in(folder).iter().map(|(path, _)| path);
+            let other = inside.find(|other| other.name().eq_ignore_ascii_case(file::NAME) && other.parent() == *folder);
+            path = other.cloned().unwrap_or(path);
+        }
+        let found = project.view.locate(&path).map_err(|cause| unreadable(project.session, "write", &path, &cause))?;
+        let is_markdown = found.path.as_str().to_ascii_lowercase().ends_with(".md");
+        let fault = project.protected.reason(&path).or(project.protected.reason(&found.path));
+        match fault.or((!is_markdown).then_some("not a `.md` file")) {
+            None => Ok(Self { path: found.path }),
+            Some(what) => Err(Problem::error("changelog::path", format!("the changelog {path} is {}, which is {what}", found.path))
+                .at(Place::file(&path))
+                .help("A changelog must be a Markdown file of its own. Replace the link, or move the package.")),
+        }
+    }
+
+    pub fn read(&self, project: &Project) -> Result<Option<Arc<str>>, Problem> {
+        match project.view.text(&self.path, file::LARGEST) {
+            Err(Unreadable::Missing) => Ok(None),
+            text => text.map(Some).map_err(|cause| unreadable(project.session, "read", &self.path, &cause)),
+        }
+    }
+}
+
+/// The changelog of every package, and what tells apart those that share one.
+pub struct Changelogs<'a>(Vec<(Result<Changelog, Problem>, Option<&'a str>)>);
+
+impl<'a> Changelogs<'a> {
+    pub fn new(project: &Project, workspace: &'a Workspace) -> Self {
+        let packages = &workspace.packages;
+        let found: Vec<_> = packages.iter().map(|package| Changelog::in_folder(project, &package.reference.path)).collect();
+        let mut names: HashMap<RepoPath, HashMap<&str, usize>> = HashMap::new();
+        for (changelog, package) in found.iter().zip(packages) {
+            if let Ok(changelog) = changelog {
+                *names.entry(changelog.path.clone()).or_default().entry(&package.info.name).or_default() += 1;
+            }
+        }
+        let labelled = found.into_iter().zip(packages).map(|(changelog, package)| {
+            let name = package.info.name.as_str();
+            let label = changelog.as_ref().ok().and_then(|changelog| match &names[&changelog.path] {
+                sharers if sharers[name] > 1 => Some(package.id()),
+                sharers => (sharers.len() > 1).then_some(name),
+            });
+            (changelog, label)
+        });
+        Self(labelled.collect())
+    }
+
+    pub fn of(&self, position: usize) -> Result<(&Changelog, Option<&'a str>), Problem> {
+        let (changelog, label) = &self.0[position];
+        Ok((changelog.as_ref().map_err(Clone::clone)?, *label))
+    }
+}
+
+/// The new text of each changelog that the plan adds to.
+pub fn updated(project: &Project, plan: &Arc<Plan>) -> Result<Vec<SavedChangelog>> {
+    let (config, shared, history) = (project.config.clone(), plan.clone(), history(project, plan)?);
+    let texts = threads::with_templates(move || changelog::blocks(&config, &shared, &history))?;
+    let changelogs = Changelogs::new(project, &plan.workspace);
+
+    let (mut errors, mut by_file) = (Error::default(), BTreeMap::new());
+    for (position, text) in &texts {
+        let Some((changelog, label)) = errors.take(changelogs.of(*position)) else { continue };
+        let block = file::Block { text, version: plan.outcome(*position).1, label };
+        by_file.entry(&changelog.path).or_insert((changelog, Vec::new())).1.push(block);
+    }
+    let updated = Error::all(by_file.into_values().map(|(changelog, blocks)| {
+        let (path, old) = (changelog.path.clone(), changelog.read(project)?);
+        let sha256 = old.as_deref().map(Digest::of);
+        let source = Source { path: path.clone(), text: old.unwrap_or_default() };
+        let text = file::with_blocks(&source, &blocks, project.config.changelog.are_configured())?;
+        Ok::<_, Problem>(SavedChangelog { path, sha256, text })
+    }));
+    Ok(Error::both(errors.or(()), updated)?.1)
+}
+
+/// Walks the history only if a link or a template can show what it finds.
+fn history(project: &Project, plan: &Plan) -> Result<History> {
+    let server = env::var("GITHUB_SERVER_URL").ok().filter(|url| !url.is_empty()).unwrap_or("https://github.com".into());
+    let repository = env::var("GITHUB_REPOSITORY").ok().and_then(|slug| Repository::new(&server, &slug));
+    if repository.is_none() && !project.config.changelog.are_configured() {
+        return Ok(History::default());
+    }
+    let committed = plan.changesets.iter().filter(|changeset| project.view.tracks(&changeset.path) == Some(true));
+    let paths = committed.map(|changeset| changeset.path.as_str()).collect();
+    let mut added = project.session.git()?.additions(&project.folder, paths)?;
+    if added.out_of_reach > 0 {
+        let message = format!("this shallow clone does not show the commit of {}, so no link is written", count(added.out_of_reach, "changeset"));
+        let warning = Problem::warning("changelog::shallow", message);
+        project.session.note(warning.help("Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`."));
+    }
+    let commits = plan.changesets.iter().filter_map(|changeset| Some((changeset.id.clone(), added.commits.remove(changeset.path.as_str())?)));
+    Ok(History { repository, commits: commits.collect() })
+}

@@ -1,0 +1,130 @@
+//! A command in a process group of its own, so that all it starts can be ended with it.
+
+use std::{
+    io,
+    os::unix::process::{CommandExt, ExitStatusExt},
+    process::{Command, ExitStatus},
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use nix::{
+    sys::{
+        signal::{self, SigSet, Signal},
+        wait::{WaitPidFlag, WaitStatus, waitpid},
+    },
+    unistd::{self, Pid},
+};
+use signal_hook::{consts, flag};
+
+use super::Ending;
+
+/// How long a group has to end by itself before it is killed.
+const GRACE: Duration = Duration::from_millis(500);
+
+struct Signals {
+    /// While this is set, a signal has its usual effect on wasmfold.
+    idle: Arc<AtomicBool>,
+    received: Arc<AtomicBool>,
+}
+
+static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
+    let signals = Signals { idle: Arc::new(true.into()), received: Arc::default() };
+    for signal in [consts::SIGINT, consts::SIGTERM, consts::SIGHUP] {
+        flag::register_conditional_default(signal, signals.idle.clone()).expect("the signal can be caught");
+        flag::register(signal, signals.received.clone()).expect("the signal can be caught");
+    }
+    signals
+});
+
+pub struct Group {
+    leader: Pid,
+    has_terminal: bool,
+}
+
+impl Group {
+    /// With `share_terminal`, the group is in the foreground if wasmfold was, so that it can prompt.
+    #[expect(clippy::zombie_processes, reason = "it is waited for by its id, which also reports stops")]
+    pub fn start(mut command: Command, share_terminal: bool) -> io::Result<Self> {
+        SIGNALS.idle.store(false, SeqCst);
+        let child = command.process_group(0).spawn().inspect_err(|_| SIGNALS.idle.store(true, SeqCst))?;
+        let group = Self { leader: Pid::from_raw(child.id().cast_signed()), has_terminal: share_terminal && is_in_foreground() };
+        group.bring_forward();
+        Ok(group)
+    }
+
+    pub fn wait(&mut self, deadline: Option<Instant>) -> io::Result<Ending> {
+        let mut pause = Duration::from_micros(200);
+        loop {
+            if SIGNALS.received.load(SeqCst) {
+                return Ok(Ending::Interrupted);
+            }
+            match waitpid(self.leader, Some(WaitPidFlag::WNOHANG | WaitPidFlag::WUNTRACED))? {
+                WaitStatus::Exited(_, code) => return Ok(Ending::Exited(ExitStatus::from_raw(code << 8))),
+                // Ctrl-C goes to the group in the foreground, and not to wasmfold.
+                WaitStatus::Signaled(_, Signal::SIGINT, _) => return Ok(Ending::Interrupted),
+                WaitStatus::Signaled(_, signal, _) => return Ok(Ending::Exited(ExitStatus::from_raw(signal as i32))),
+                WaitStatus::Stopped(_, Signal::SIGTSTP) if self.has_terminal => self.suspend(),
+                _ if deadline.is_some_and(|deadline| Instant::now() > deadline) => return Ok(Ending::TimedOut),
+                _ => thread::sleep(pause),
+            }
+            pause = Duration::from_millis(20).min(pause + pause / 4);
+        }
+    }
+
+    /// Ends every process in the group.
+    pub fn end(&mut self) {
+        _ = signal::killpg(self.leader, Signal::SIGTERM);
+        let patience = Instant::now() + GRACE;
+        while signal::killpg(self.leader, None).is_ok() && Instant::now() < patience {
+            _ = waitpid(self.leader, Some(WaitPidFlag::WNOHANG));
+            thread::sleep(Duration::from_millis(5));
+        }
+        _ = signal::killpg(self.leader, Signal::SIGKILL);
+    }
+
+    /// Passes Ctrl-Z on to the shell, and goes on when that continues wasmfold.
+    fn suspend(&mut self) {
+        give_terminal_to(unistd::getpgrp());
+        _ = signal::raise(Signal::SIGTSTP);
+        self.has_terminal = is_in_foreground();
+        self.bring_forward();
+    }
+
+    fn bring_forward(&self) {
+        if self.has_terminal {
+            give_terminal_to(self.leader);
+        }
+        // It has been stopped if it touched the terminal before it had it.
+        _ = signal::killpg(self.leader, Signal::SIGCONT);
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if self.has_terminal {
+            give_terminal_to(unistd::getpgrp());
+        }
+        SIGNALS.idle.store(true, SeqCst);
+    }
+}
+
+fn terminal() -> Option<std::fs::File> {
+    std::fs::File::open("/dev/tty").ok()
+}
+
+fn is_in_foreground() -> bool {
+    terminal().is_some_and(|terminal| unistd::tcgetpgrp(terminal) == Ok(unistd::getpgrp()))
+}
+
+fn give_terminal_to(group: Pid) {
+    // Taking the terminal back from the background would stop wasmfold, unless this is blocked.
+    let blocked = SigSet::from(Signal::SIGTTOU);
+    _ = blocked.thread_block();
+    _ = terminal().map(|terminal| unistd::tcsetpgrp(terminal, group));
+    _ = blocked.thread_unblock();
+}

@@ -1,0 +1,59 @@
+//! Finds the commit that added each of some files, in one walk that stops as soon as it can.
+
+use std::{
+    collections::{HashMap, HashSet},
+    io::{BufRead, BufReader},
+    process::Stdio,
+};
+
+use wasmfold_core::{RepoPath, Result, changelog::Commit};
+
+use super::{Git, failure};
+
+#[derive(Default)]
+pub struct Additions {
+    pub commits: HashMap<String, Commit>,
+    /// The files that came before the start of a shallow clone's history.
+    pub out_of_reach: usize,
+}
+
+impl Git {
+    /// `paths` lie in `folder`. If a name has been used before, only its latest file counts.
+    pub fn additions(&self, folder: &RepoPath, mut paths: HashSet<&str>) -> Result<Additions> {
+        let mut found = Additions::default();
+        if paths.is_empty() {
+            return Ok(found);
+        }
+        let pathspec = format!(":(literal){folder}/");
+        let mut log = self.command(&["-c", "log.follow=false", "log", "-z", "--root", "--no-show-signature", "--encoding=UTF-8"]);
+        log.args(["--format=%x01%H%x00%P%x00%an%x00%s", "--name-status", "--no-renames", "--diff-filter=AD", "HEAD", "--", &pathspec]);
+        // With no commit yet it fails, and then nothing is found, which is right.
+        let mut child = log.stderr(Stdio::null()).spawn().map_err(|error| failure("log", &error.to_string()))?;
+        let output = BufReader::new(child.stdout.take().expect("it is piped"));
+        let mut fields = output.split(0).map_while(Result::ok).map(|field| String::from_utf8_lossy(&field).into_owned());
+
+        let mut current = None;
+        while let Some(field) = fields.next() {
+            let mut next = || fields.next().unwrap_or_default();
+            if let Some(sha) = field.trim_start().strip_prefix('\x01') {
+                // The boundary of a shallow clone seems to have no parent, and to add every file.
+                let is_boundary = next().is_empty() && self.shallow;
+                current = Some(Commit { sha: sha.into(), author: next(), subject: next() }).filter(|_| !is_boundary);
+                continue;
+            }
+            let path = next();
+            if paths.remove(path.as_str()) && field.trim_start() == "A" {
+                match &current {
+                    Some(commit) => _ = found.commits.insert(path, commit.clone()),
+                    None => found.out_of_reach += 1,
+                }
+            }
+            if paths.is_empty() {
+                break;
+            }
+        }
+        _ = child.kill();
+        _ = child.wait();
+        Ok(found)
+    }
+}

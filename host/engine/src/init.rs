@@ -1,0 +1,101 @@
+//! `init`: writes the first config.
+
+use std::{path::Path, sync::Arc};
+
+use wasmfold_core::{
+    Problem, RepoPath, Result, Severity, Source,
+    config::{
+        self,
+        starter::Starter,
+        sync::{self, Discovered, Found},
+    },
+    protected::Protected,
+};
+
+use crate::{
+    Change, Session, changes,
+    plugins::Loader,
+    project::{self, builtin_ids, has_file},
+    recover,
+};
+
+/// The place where a config is to be written.
+pub struct Site<'a> {
+    session: &'a Session,
+    pub path: RepoPath,
+    /// Whether a config is there already.
+    pub taken: bool,
+    /// Whether the command was started below the repository's root.
+    pub from_subfolder: bool,
+}
+
+pub struct Initialised {
+    pub change: Change,
+    pub packages: Vec<Found>,
+}
+
+impl<'a> Site<'a> {
+    /// The folder is `target`, or else the one that other commands would use.
+    pub fn find(session: &'a Session, target: Option<&Path>, force: bool) -> Result<Self> {
+        let usual = project::changeset_folder(session, None)?;
+        let has_config = |folder: &RepoPath| has_file(session, &folder.child(config::FILE_NAME));
+        let folder = match (target, usual) {
+            (_, Some(usual)) if !force && has_config(&usual)? => usual,
+            (Some(target), _) => project::own_folder(session, target, "`--target`")?,
+            (None, Some(usual)) => usual,
+            (None, None) => project::candidate_folders(session)?.pop().expect("there is a candidate"),
+        };
+        let taken = has_config(&folder)?;
+        if !taken && !force {
+            project::refuse_json_config(session, &folder)?;
+        }
+        Ok(Self { session, path: folder.child(config::FILE_NAME), taken, from_subfolder: session.git()?.in_subfolder })
+    }
+
+    /// The ids of all built-in ecosystems.
+    pub fn ecosystems(&self) -> Vec<&'static str> {
+        builtin_ids()
+    }
+
+    /// Those that have a package with a name and a version here.
+    pub fn detect_ecosystems(&self) -> Result<Vec<String>> {
+        let mut detected = Vec::new();
+        for (id, members) in self.loader().load(builtin_ids().into_iter().collect())?.discover_each() {
+            match members {
+                Ok(members) => detected.extend(members.iter().any(|member| member.name.is_some() && member.versioned).then_some(id)),
+                Err(error) => {
+                    error.0.into_iter().for_each(|problem| self.session.note(Problem { severity: Severity::Warning, ..problem }));
+                    let note = Problem::warning("init::undetected", format!("`{id}` is left out, since its files cannot be read"));
+                    self.session.note(note.help(format!("Mend them, add `[resolver.{id}]` to the config, and run `wasmfold config sync`.")));
+                }
+            }
+        }
+        Ok(detected)
+    }
+
+    pub fn detect_base_branch(&self) -> Result<String> {
+        Ok(self.session.git()?.base_branch())
+    }
+
+    pub fn write(&self, starter: &Starter) -> Result<Initialised> {
+        let session = self.session;
+        let discovered: Discovered = self.loader().load(starter.ecosystems.iter().map(String::as_str).collect())?.discover()?;
+        let packages = sync::compare(None, &discovered, &session.notes)?.added;
+        let text = starter.text(&packages);
+        project::parse_config(session, Source { path: self.path.clone(), text: text.as_str().into() }, Arc::default())?;
+
+        let folder = self.path.parent();
+        let before = self.taken.then(|| project::read(session, &self.path, config::LARGEST)).transpose()?;
+        let change = changes::own_file(session, &Protected::new(&folder, &[]), &self.path, before.map(|source| source.text), &text)?;
+        recover::write(session, "init", change.clone())?;
+        if !project::candidate_folders(session)?.contains(&folder) {
+            let note = Problem::warning("init::unusual-folder", format!("other commands do not look in {folder} by themselves"));
+            session.note(note.help(format!("Set CHANGESET_PATH={folder} wherever you run them.")));
+        }
+        Ok(Initialised { change, packages })
+    }
+
+    fn loader(&self) -> Loader<'a> {
+        Loader { session: self.session, config: None, trusted: None }
+    }
+}

@@ -1,0 +1,51 @@
+//! From the config and the changesets to the plan.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use wasmfold_core::{
+    Digest, Error, Result,
+    ecosystem::PackageRef,
+    plan::Plan,
+    workspace::{Inspected, Workspace},
+};
+
+use crate::{Project, plugins::Plugins, tagged, threads};
+
+pub struct Planned {
+    pub plan: Arc<Plan>,
+    pub plugins: Plugins,
+    /// The digest of the tags with each prefix that a version was read from.
+    pub tags: BTreeMap<String, Digest>,
+}
+
+pub fn plan(project: &Project) -> Result<Planned> {
+    let (inspected, changesets) = threads::join(|| inspect(project), || project.changesets());
+    let (changesets, (plugins, workspace, tags)) = Error::both(changesets, inspected)?;
+    project.session.debug("inspected the packages");
+    let plan = Plan::new(&project.config, workspace, changesets, &plugins)?;
+    project.session.debug("made the plan");
+    Ok(Planned { plan: Arc::new(plan), plugins, tags })
+}
+
+fn inspect(project: &Project) -> Result<(Plugins, Workspace, BTreeMap<String, Digest>)> {
+    let mut errors = Error::default();
+    let mut by_ecosystem: BTreeMap<&str, Vec<PackageRef>> = BTreeMap::new();
+    for (id, package) in &project.config.packages {
+        let Some(path) = errors.take(project.package_folder(id)) else { continue };
+        by_ecosystem.entry(&package.resolver).or_default().push(PackageRef {
+            id: id.clone(),
+            path,
+            channel: package.channel().map(Into::into),
+            options: serde_json::Value::from(package.options.clone()).to_string(),
+        });
+    }
+    let Some(plugins) = errors.take(project.plugins()) else { return Err(errors) };
+    let inspected = threads::map(&Vec::from_iter(by_ecosystem), &|(ecosystem, references)| {
+        let inspection = plugins.get(ecosystem).inspect(references, &Arc::default())?;
+        Ok::<_, Error>(Inspected { ecosystem: ecosystem.to_string(), references: references.clone(), inspection })
+    });
+    let ((), inspected) = Error::both(errors.or(()), Error::all(inspected))?;
+    let mut workspace = Workspace::new(&project.config, inspected)?;
+    let tags = tagged::settle(project, &mut workspace)?;
+    Ok((plugins, workspace, tags))
+}

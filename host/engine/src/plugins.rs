@@ -1,0 +1,176 @@
+//! Loads the plugins that a command needs, each with the grant that the policy leaves it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+use wasmfold_core::{
+    Digest, Error, Glob, Problem, RepoPath, Result,
+    config::{Config, PluginConfig, sync::Discovered},
+    ecosystem::{Judge, Proposal, Question, Verdicts},
+};
+use wasmfold_sandbox::{Builtin, Code, Plugin, Unreadable, builtins};
+
+use crate::{Project, Session, project::unreadable, threads, trusted::Trusted};
+
+pub struct Plugins(pub BTreeMap<String, Loaded>);
+
+pub struct Loaded {
+    pub plugin: Plugin,
+    pub sha256: Digest,
+    /// `None` for a built-in.
+    pub path: Option<RepoPath>,
+}
+
+/// The `builtin.toml` beside a built-in plugin.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct BuiltinData {
+    allow_rewrite: Vec<Glob>,
+    /// What a publish command needs once a package is in a channel.
+    pub channel_flag: Option<ChannelFlag>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ChannelFlag {
+    /// The program, and arguments that it must have for this to apply.
+    pub command: Vec<String>,
+    pub flag: String,
+    /// What happens without the flag.
+    pub otherwise: String,
+}
+
+impl BuiltinData {
+    /// An ecosystem that is not built in has none.
+    pub fn of(id: &str) -> Self {
+        builtin(id).map(|builtin| toml::from_str(builtin.data).expect("a built-in's data is valid")).unwrap_or_default()
+    }
+}
+
+fn builtin(id: &str) -> Option<&'static Builtin> {
+    builtins().find(|builtin| builtin.id == id)
+}
+
+/// Where plugins come from.
+#[derive(Clone, Copy)]
+pub struct Loader<'a> {
+    pub session: &'a Session,
+    pub config: Option<&'a Config>,
+    /// The commit that holds their files, if that is not the work tree.
+    pub trusted: Option<&'a Trusted>,
+}
+
+impl Project<'_> {
+    pub(crate) fn loader(&self) -> Loader<'_> {
+        Loader { session: self.session, config: Some(&self.config), trusted: self.trusted.as_ref() }
+    }
+
+    /// Every plugin that the config registers, used or not, and the built-ins that packages use.
+    pub(crate) fn plugins(&self) -> Result<Plugins> {
+        let used = self.config.packages.values().map(|package| &package.resolver);
+        let plugins = self.loader().load(used.chain(self.config.plugins.keys()).map(String::as_str).collect())?;
+        self.refuse_private_origins(&plugins)?;
+        Ok(plugins)
+    }
+
+    fn refuse_private_origins(&self, plugins: &Plugins) -> Result<()> {
+        let mut errors = Error::default();
+        for (id, Loaded { plugin, .. }) in &plugins.0 {
+            let private = plugin.grant.origins.iter().filter(|origin| origin.is_private_address());
+            for origin in private.filter(|origin| !plugin.grant.private_origins.contains(origin)) {
+                errors.add(
+                    Problem::error("policy::private-origin", format!("plugin `{id}` asks for {origin}, which is not a public address"))
+                        .at(self.config.file.place(&["plugins", id, "allowed-origins"]))
+                        .help(format!("If you trust it, add --allow-private-origin {origin}")),
+                );
+            }
+        }
+        errors.or(())
+    }
+}
+
+impl Loader<'_> {
+    pub fn load(self, ids: BTreeSet<&str>) -> Result<Plugins> {
+        let most = self.session.options.policy.code_limits().plugins;
+        if ids.iter().filter(|id| builtin(id).is_none()).count() > most {
+            let problem = Problem::error("policy::plugins", format!("this profile loads at most {most} plugins that are not built in"));
+            return Err(problem.at(self.config.map(|config| config.file.place(&["plugins"]))).help("Remove those that no package uses.").into());
+        }
+        let loaded = Error::all(ids.into_iter().map(|id| Ok::<_, Error>((id.to_owned(), self.one(id)?))))?;
+        self.session.debug("loaded the plugins");
+        Ok(Plugins(loaded.into_iter().collect()))
+    }
+
+    fn one(self, id: &str) -> Result<Loaded> {
+        let unasked = PluginConfig::default();
+        let asked = self.config.and_then(|config| config.plugins.get(id)).unwrap_or(&unasked);
+        let (code, sha256) = match (&asked.path, builtin(id)) {
+            (Some(path), _) => self.code(path, asked.is_javascript())?,
+            (None, Some(builtin)) => (Code::Builtin(builtin), builtin.sha256.parse().expect("the build wrote a digest")),
+            (None, None) => {
+                let known = builtins().map(|builtin| builtin.id).collect::<Vec<_>>();
+                let problem = Problem::error("config::unknown-ecosystem", format!("there is no ecosystem `{id}`"));
+                return Err(problem.suggest(id, known.iter().copied(), format!("The built-in ones are {}.", known.join(", "))).into());
+            }
+        };
+        if let Some(pinned) = asked.sha256.filter(|pinned| *pinned != sha256) {
+            let config = self.trusted.and_then(|trusted| trusted.config.as_ref()).or(self.config);
+            return Err(Problem::error("plugin::pin", format!("plugin `{id}` is pinned to {pinned}, but its SHA-256 is {sha256}"))
+                .at(config.map(|config| config.file.place(&["plugins", id, "sha256"])))
+                .help("None of it has run. If you have reviewed the new code, update `sha256`.")
+                .into());
+        }
+        let options = self.config.and_then(|config| config.resolver.get(id)).map(|resolver| resolver.options.clone());
+        let options = serde_json::Value::from(options.unwrap_or_default()).to_string();
+        let grant = self.session.options.policy.grant(asked, &BuiltinData::of(id).allow_rewrite);
+        let plugin = Plugin::load(self.session.sandbox()?, self.session.view()?, id, (code, asked.path.as_ref()), grant, options)?;
+        Ok(Loaded { plugin, sha256, path: asked.path.clone() })
+    }
+
+    fn code(self, path: &RepoPath, is_javascript: bool) -> Result<(Code, Digest)> {
+        let limits = self.session.options.policy.code_limits();
+        let limit = if is_javascript { limits.script_bytes } else { limits.component_bytes };
+        let bytes = match self.trusted.map(|trusted| trusted.files.get(path)) {
+            None => self.session.view()?.bytes(path, limit),
+            Some(None) => Err(Unreadable::Missing),
+            Some(Some(bytes)) if bytes.len() as u64 > limit => Err(Unreadable::TooLarge(limit)),
+            Some(Some(bytes)) => Ok(bytes.clone()),
+        };
+        let code = bytes.and_then(|bytes| {
+            let sha256 = Digest::of(&bytes);
+            match is_javascript {
+                true => Ok((Code::JavaScript(String::from_utf8(bytes).map_err(|_| Unreadable::NotText)?), sha256)),
+                false => Ok((Code::Component(bytes), sha256)),
+            }
+        });
+        Ok(code.map_err(|cause| unreadable(self.session, "load the plugin", path, &cause))?)
+    }
+}
+
+impl Plugins {
+    /// The plugin of an ecosystem that was loaded.
+    pub fn get(&self, id: &str) -> &Plugin {
+        &self.0[id].plugin
+    }
+
+    /// What each plugin discovers.
+    pub fn discover_each(&self) -> Vec<(String, Result<Vec<wasmfold_core::ecosystem::Member>>)> {
+        threads::map(&Vec::from_iter(self.0.keys()), &|id| (id.to_string(), self.get(id).discover()))
+    }
+
+    pub fn discover(&self) -> Result<Discovered> {
+        let found = self.discover_each().into_iter().map(|(id, members)| members.map(|members| (id, members)));
+        Ok(Error::all(found)?.into_iter().collect())
+    }
+
+    /// The digests of those that are not built in.
+    pub fn digests(&self) -> BTreeMap<String, Digest> {
+        self.0.iter().filter(|(_, loaded)| loaded.path.is_some()).map(|(id, loaded)| (id.clone(), loaded.sha256)).collect()
+    }
+}
+
+impl Judge for Plugins {
+    fn judge(&self, ecosystem: &str, proposals: &[Proposal], questions: &[Question]) -> Result<Verdicts> {
+        self.get(ecosystem).judge(proposals, questions)
+    }
+}

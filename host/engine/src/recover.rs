@@ -1,0 +1,94 @@
+//! `recover`, and what every other command does about a transaction that did not end.
+
+use wasmfold_core::{Problem, RepoPath, Result, saved::Summary};
+
+use crate::{
+    Change, Session, changes,
+    transaction::{self, FileState, Journal, RealDisk, Record, Writer},
+};
+
+/// A transaction that began and did not end.
+pub struct Pending {
+    /// The command that began it.
+    pub command: String,
+    /// `None` unless it is a release.
+    pub release: Option<Summary>,
+    pub files: Vec<(RepoPath, FileState)>,
+    pub ended_hooks: usize,
+}
+
+pub fn pending(session: &Session) -> Result<Option<Pending>> {
+    let disk = session.disk()?;
+    let Some(journal) = Journal::load(&disk)? else { return Ok(None) };
+    let states = transaction::survey(&disk, &journal)?;
+    let Journal { record: Record { command, release, changes, .. }, ended_hooks, .. } = journal;
+    let files = changes.into_iter().map(|change| change.path).zip(states).collect();
+    Ok(Some(Pending { command, release, files, ended_hooks: ended_hooks.len() }))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Restore the earlier bytes.
+    Rollback,
+    /// Forget the transaction, and leave the files as they are.
+    Discard,
+}
+
+/// Ends the pending transaction, and gives what it was.
+pub fn recover(session: &Session, remedy: Remedy) -> Result<Option<Pending>> {
+    if session.options.dry_run {
+        return pending(session);
+    }
+    let writer = session.writer()?;
+    let pending = match remedy {
+        // This is also the way out of a journal that cannot be read.
+        Remedy::Discard => pending(session).unwrap_or_default(),
+        Remedy::Rollback => {
+            let pending = pending(session)?;
+            writer.journal()?.map_or(Ok(()), |journal| writer.roll_back(&journal))?;
+            pending
+        }
+    };
+    writer.end()?;
+    Ok(pending)
+}
+
+pub(crate) fn refuse_unfinished(session: &Session) -> Result<()> {
+    match Journal::load(&session.disk()?)? {
+        Some(journal) if journal.record.release.is_some() => Err(unfinished().into()),
+        _ => Ok(()),
+    }
+}
+
+fn unfinished() -> Problem {
+    Problem::error("transaction::unfinished", "a release began in this work tree and has not ended")
+        .help("`wasmfold version` finishes it, `wasmfold recover` shows it, and `wasmfold recover --rollback` undoes it.")
+}
+
+/// The journal of a release that did not end. Any other transaction is finished on the spot.
+pub(crate) fn unfinished_release(writer: &Writer<RealDisk>) -> Result<Option<Journal>> {
+    match writer.journal()? {
+        Some(journal) if journal.record.release.is_some() => return Ok(Some(journal)),
+        Some(journal) => writer.finish(&journal, writer.remaining(&journal)?)?,
+        None => {}
+    }
+    writer.end().map(|()| None)
+}
+
+/// The transaction of a command that is not a release. Under `--dry-run` it only checks.
+pub(crate) fn write(session: &Session, command: &str, change: Change) -> Result<()> {
+    let changes = vec![change];
+    changes::refuse_ignored(session, &changes)?;
+    if session.options.dry_run || changes[0].before == changes[0].after {
+        return Ok(());
+    }
+    let writer = session.writer()?;
+    let repeated = writer.journal()?.is_some_and(|journal| journal.record.changes == changes);
+    if unfinished_release(&writer)?.is_some() {
+        return Err(unfinished().into());
+    }
+    if !repeated {
+        writer.begin(Record::new(command, changes))?;
+    }
+    writer.end()
+}

@@ -1,0 +1,180 @@
+//! One run of one command: the operator's options, the repository, and what is to be reported.
+
+use std::{
+    env,
+    fs::File,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, OnceLock},
+    time::Instant,
+};
+
+use etcetera::BaseStrategy;
+use wasmfold_core::{Notes, Problem, RepoPath, Result, config::Config, policy::Policy, text::Secrets};
+use wasmfold_sandbox::{Audit, Sandbox, Settings, View};
+
+use crate::{
+    git::Git,
+    transaction::{RealDisk, Writer},
+};
+
+/// The largest file from which lines are shown beside a problem.
+const LARGEST_ILLUSTRATED: u64 = 64 << 20;
+
+/// Is given a line to show while the command runs.
+pub type Teller = Arc<dyn Fn(&str) + Send + Sync>;
+
+pub struct Options {
+    pub policy: Policy,
+    /// The commit that plugins, grants and commands are taken from.
+    pub config_from: Option<String>,
+    /// The file in which to record what plugins reach for.
+    pub audit: Option<PathBuf>,
+    /// Write nothing.
+    pub dry_run: bool,
+    /// Standard output is for data alone, so what commands print goes to standard error.
+    pub reserve_stdout: bool,
+    pub progress: Teller,
+    pub debug: Option<Teller>,
+}
+
+pub struct Session {
+    pub options: Options,
+    pub(crate) notes: Arc<Notes>,
+    secrets: Arc<Mutex<Secrets>>,
+    started: Instant,
+    git: OnceLock<Result<Git>>,
+    view: OnceLock<Result<Arc<View>>>,
+    sandbox: OnceLock<Result<Arc<Sandbox>>>,
+}
+
+impl Session {
+    pub fn new(options: Options) -> Self {
+        let mut secrets = Secrets::default();
+        for (name, value) in env::vars_os() {
+            secrets.consider(&name.to_string_lossy(), &value.to_string_lossy());
+        }
+        Self {
+            options,
+            notes: Arc::default(),
+            secrets: Arc::new(Mutex::new(secrets)),
+            started: Instant::now(),
+            git: OnceLock::new(),
+            view: OnceLock::new(),
+            sandbox: OnceLock::new(),
+        }
+    }
+
+    /// The warnings so far.
+    pub fn take_notes(&self) -> Vec<Problem> {
+        self.notes.take()
+    }
+
+    pub fn note(&self, problem: Problem) {
+        self.notes.add(problem);
+    }
+
+    /// The credentials in the environment, and those in the config if it has been read.
+    pub fn secrets(&self) -> Secrets {
+        self.secrets.lock().expect("no thread panics").clone()
+    }
+
+    pub(crate) fn learn_secrets(&self, config: &Config) {
+        let mut secrets = self.secrets.lock().expect("no thread panics");
+        let commands = wasmfold_core::capabilities::commands(config);
+        let headers = config.resolver.values().flat_map(|resolver| &resolver.pre_check).flat_map(|check| &check.extra_headers);
+        for (name, value) in commands.iter().flat_map(|configured| &configured.command.extra_env).chain(headers) {
+            secrets.consider(name, value);
+        }
+    }
+
+    /// Adds the text that a problem points into.
+    pub fn illustrate(&self, problem: &mut Problem) {
+        let place = problem.place.as_mut().filter(|place| place.text.is_none() && place.span.is_some());
+        if let (Some(place), Some(Ok(view))) = (place, self.view.get()) {
+            place.text = view.text(&place.path, LARGEST_ILLUSTRATED).ok();
+        }
+    }
+
+    pub(crate) fn tell(&self, line: &str) {
+        (self.options.progress)(&self.secrets().mask(line));
+    }
+
+    pub(crate) fn debug(&self, step: &str) {
+        if let Some(debug) = &self.options.debug {
+            debug(&format!("{:8.1} ms  {step}", self.started.elapsed().as_secs_f64() * 1000.0));
+        }
+    }
+
+    pub(crate) fn git(&self) -> Result<&Git> {
+        self.git.get_or_init(Git::discover).as_ref().map_err(Clone::clone)
+    }
+
+    /// The files of the work tree, as they were when this was first asked for.
+    pub(crate) fn view(&self) -> Result<&Arc<View>> {
+        self.view_with(!self.options.policy.is_sandboxed())
+    }
+
+    pub(crate) fn view_with(&self, untracked: bool) -> Result<&Arc<View>> {
+        let view = self.view.get_or_init(|| {
+            let git = self.git()?;
+            let view = View::new(&git.root, git.files(untracked)?).map_err(|error| io_problem("open", &git.root, &error))?;
+            self.debug("listed the files");
+            Ok(Arc::new(view))
+        });
+        view.as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn sandbox(&self) -> Result<&Arc<Sandbox>> {
+        let sandbox = self.sandbox.get_or_init(|| {
+            let audit = self.options.audit.as_ref().map(|path| match File::create(path) {
+                Ok(file) => Ok(Arc::new(Audit::new(file, self.secrets()))),
+                Err(error) => Err(io_problem("create", path, &error)),
+            });
+            Ok(Sandbox::new(Settings {
+                cache: cache_folder(&self.git()?.root),
+                compile_time: self.options.policy.code_limits().compile_time,
+                audit: audit.transpose()?,
+                progress: self.options.progress.clone(),
+                notes: self.notes.clone(),
+            })?)
+        });
+        sandbox.as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn disk(&self) -> Result<RealDisk> {
+        let git = self.git()?;
+        Ok(RealDisk::open(&git.root, &git.state).map_err(|error| io_problem("open", &git.root, &error))?)
+    }
+
+    /// Takes the work tree's lock, until the result is dropped or the process ends.
+    pub(crate) fn writer(&self) -> Result<Writer<RealDisk>> {
+        let mut disk = self.disk()?;
+        disk.lock()?;
+        Ok(Writer::new(disk))
+    }
+
+    /// A path of the operator's as a path in the repository, if it lies there.
+    pub(crate) fn in_repository(&self, path: &Path) -> Option<RepoPath> {
+        let inside = resolved(path)?.strip_prefix(self.git().ok()?.root.canonicalize().ok()?).ok()?.to_owned();
+        Path::new(".").join(inside).to_str()?.parse().ok()
+    }
+}
+
+/// An absolute path with its links resolved, as far as it exists.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    path.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)))
+}
+
+/// Native code is loaded from here, so a folder that the repository could fill is never used.
+fn cache_folder(root: &Path) -> Option<PathBuf> {
+    let chosen = env::var_os("WASMFOLD_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = chosen.or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("wasmfold")))?;
+    let folder = resolved(&folder.join("components"))?;
+    (!folder.starts_with(root.canonicalize().ok()?)).then_some(folder)
+}
+
+pub(crate) fn io_problem(verb: &str, path: &Path, error: &std::io::Error) -> Problem {
+    Problem::error("io", format!("cannot {verb} {}: {error}", path.display()))
+        .help("Check the path, its permissions and the free space, then run the command again.")
+}

@@ -1,0 +1,40 @@
+//! The versions that are in no manifest, but in Git tags and changelog headings.
+
+use std::collections::BTreeMap;
+
+use wasmfold_core::{Digest, Error, Problem, Result, changelog::file::newest_version, ecosystem::VersionIn, workspace::Workspace};
+
+use crate::{Project, changelogs::Changelogs};
+
+/// Gives such packages their current version, and returns the digest of the tags for each prefix.
+pub fn settle(project: &Project, workspace: &mut Workspace) -> Result<BTreeMap<String, Digest>> {
+    let packages = workspace.packages.iter().enumerate();
+    let tagged: Vec<_> = packages.filter(|(_, package)| matches!(package.info.version, VersionIn::Tags { .. })).collect();
+    if tagged.is_empty() {
+        return Ok(BTreeMap::new());
+    }
+    let git = project.session.git()?;
+    let (tags, may_lack_tags, changelogs) = (git.tags()?, git.may_lack_tags(), Changelogs::new(project, workspace));
+    let mut digests = BTreeMap::new();
+    let found = Error::all(tagged.into_iter().map(|(position, package)| {
+        let prefix = &package.info.tag_prefix;
+        digests.entry(prefix.clone()).or_insert_with(|| digest(&tags, prefix));
+        let tag = package.highest_tag(&tags);
+        if tag.is_none() && may_lack_tags {
+            let message = format!("`{}` takes its version from Git tags, which this clone has not fetched", package.id());
+            return Err(Problem::error("version::tags-not-fetched", message)
+                .at(package.info.place.clone())
+                .help("Fetch the whole history with its tags. In GitHub Actions, check out with `fetch-depth: 0`."));
+        }
+        let (changelog, label) = changelogs.of(position)?;
+        Ok((position, tag.max(newest_version(&changelog.read(project)?.unwrap_or_default(), label))))
+    }))?;
+    workspace.set_tagged_versions(found)?;
+    Ok(digests)
+}
+
+/// The digest of those of the sorted `tags` that start with `prefix`.
+pub fn digest(tags: &[String], prefix: &str) -> Digest {
+    let from = tags[tags.partition_point(|tag| tag.as_str() < prefix)..].iter().map(String::as_str);
+    Digest::of_list(from.take_while(|tag| tag.starts_with(prefix)))
+}

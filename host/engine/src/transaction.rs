@@ -1,0 +1,264 @@
+//! Replaces a set of files all together or not at all, whatever stops the process.
+//!
+//! The order of steps, and why it holds against a loss of power, is in `docs/transaction.md`.
+
+mod disk;
+mod journal;
+#[cfg(test)]
+mod tests;
+
+use std::{collections::BTreeMap, io};
+
+use wasmfold_core::{Digest, Error, Place, Problem, RepoPath, Result};
+
+use self::{
+    disk::{At, Disk},
+    journal::Mark,
+};
+pub use self::{
+    disk::RealDisk,
+    journal::{Change, Content, Journal, Record},
+};
+
+/// New files wait here, on the work tree's own file system, to be renamed into place. Git never
+/// lists a name `.git` or anything below one, so no status shows them.
+const STAGE: [&str; 2] = [".wasmfold-stage", ".wasmfold-stage/.git"];
+
+/// How a file of a transaction stands now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileState {
+    Unwritten,
+    /// As the transaction left it, or one of its hooks.
+    Written,
+    /// Somebody else has changed it.
+    Changed,
+}
+
+/// What it takes to finish a transaction.
+pub struct Remaining {
+    unwritten: Vec<usize>,
+    /// Files that were written and have been changed since. They stay as they are.
+    pub changed: Vec<RepoPath>,
+    /// Whether the release was undone by hand after hooks ran, so that they must run again.
+    pub restarts: bool,
+}
+
+/// Holds the work tree's lock, through its disk.
+pub struct Writer<D> {
+    disk: D,
+}
+
+/// One file to replace, as long as it still holds `from`.
+struct Step<'a> {
+    path: &'a RepoPath,
+    from: Option<&'a Content>,
+    to: Option<&'a Content>,
+    /// For a file that comes back after it was deleted.
+    mode: Option<u32>,
+}
+
+impl<D: Disk> Writer<D> {
+    pub fn new(disk: D) -> Self {
+        Self { disk }
+    }
+
+    pub fn journal(&self) -> Result<Option<Journal>> {
+        Journal::load(&self.disk)
+    }
+
+    /// Writes the journal and replaces the files. If that fails, they are put back.
+    pub fn begin(&self, mut record: Record) -> Result<Journal> {
+        for change in record.changes.iter().filter(|change| change.after.is_none()) {
+            let attributes = self.disk.attributes(&change.path).map_err(failed("read", &change.path))?;
+            record.modes.extend(attributes.map(|attributes| (change.path.clone(), attributes.mode)));
+        }
+        let journal = Journal::new(record);
+        let steps: Vec<_> = journal.record.changes.iter().map(forward).collect();
+        let prepared = self.stage(&steps).and_then(|()| Journal::store(&self.disk, &journal.record));
+        if let Err(error) = prepared {
+            _ = self.end();
+            return Err(error);
+        }
+        match self.replace(&steps).and_then(|()| self.mark(&Mark::Replaced)) {
+            Ok(()) => Ok(journal),
+            Err(mut error) => {
+                if self.roll_back(&journal).and_then(|()| self.end()).is_err() {
+                    let help = "Some files may be written. Mend the cause, then run the command again to finish, or \
+                                `wasmfold recover --rollback` to undo it.";
+                    error.0[0].help = Some(help.into());
+                }
+                Err(error)
+            }
+        }
+    }
+
+    /// Refuses if finishing would have to write beside somebody else's change.
+    pub fn remaining(&self, journal: &Journal) -> Result<Remaining> {
+        let (states, changes) = (survey(&self.disk, journal)?, &journal.record.changes);
+        let having = |state| (0..changes.len()).filter(|&index| states[index] == state).collect::<Vec<_>>();
+        let unwritten = having(FileState::Unwritten);
+        let changed: Vec<_> = having(FileState::Changed).into_iter().map(|index| changes[index].path.clone()).collect();
+        if !journal.replaced || !unwritten.is_empty() {
+            Error(changed.iter().map(changed_meanwhile).collect()).or(())?;
+        }
+        let restarts = journal.replaced && unwritten.iter().any(|&index| changes[index].after.is_none());
+        Ok(Remaining { unwritten, changed, restarts })
+    }
+
+    /// Replaces the files that an earlier run did not get to.
+    pub fn finish(&self, journal: &Journal, remaining: Remaining) -> Result<()> {
+        if journal.replaced && remaining.unwritten.is_empty() {
+            return Ok(());
+        }
+        if remaining.restarts {
+            self.mark(&Mark::Restart)?;
+        }
+        let steps: Vec<_> = remaining.unwritten.iter().map(|&index| forward(&journal.record.changes[index])).collect();
+        self.stage(&steps)?;
+        self.replace(&steps)?;
+        self.mark(&Mark::Replaced)
+    }
+
+    /// Restores the earlier bytes. If somebody has changed any of the files, it writes nothing.
+    pub fn roll_back(&self, journal: &Journal) -> Result<()> {
+        let Record { changes, modes, .. } = &journal.record;
+        let now = Error::all(changes.iter().map(|change| current(&self.disk, &change.path)))?;
+        let (mut steps, mut errors) = (Vec::new(), Error::default());
+        for (change, now) in changes.iter().zip(&now) {
+            let (path, from, to) = (&change.path, now.as_ref(), change.before.as_ref());
+            match state(journal, change, from) {
+                FileState::Unwritten => {}
+                FileState::Written => steps.push(Step { path, from, to, mode: modes.get(path).copied() }),
+                FileState::Changed => errors.add(changed_meanwhile(path)),
+            }
+        }
+        errors.or(())?;
+        // This must be on disk before any file goes back, or finishing would skip the hooks.
+        self.mark(&Mark::Restart)?;
+        self.disk.sync(journal::FILE).map_err(journal::failed)?;
+        self.stage(&steps)?;
+        self.replace(&steps)
+    }
+
+    pub fn record_hook(&self, key: Digest) -> Result<()> {
+        self.mark(&Mark::Hook(key))
+    }
+
+    /// The files that somebody else has changed.
+    pub fn changed(&self, journal: &Journal) -> Result<Vec<RepoPath>> {
+        let states = journal.record.changes.iter().zip(survey(&self.disk, journal)?);
+        Ok(states.filter(|(_, state)| *state == FileState::Changed).map(|(change, _)| change.path.clone()).collect())
+    }
+
+    /// Notes what hooks, such as a formatter, made of the files, so that a rollback may undo that too.
+    pub fn record_work_of_hooks(&self, journal: &Journal, changed_before: &[RepoPath]) -> Result<()> {
+        let mut left = BTreeMap::new();
+        for path in self.changed(journal)?.into_iter().filter(|path| !changed_before.contains(path)) {
+            left.extend(current(&self.disk, &path)?.map(|content| (path, content.digest())));
+        }
+        self.mark(&Mark::Left(left))
+    }
+
+    /// Removes the journal, and anything that a transaction left behind.
+    pub fn end(&self) -> Result<()> {
+        self.clear_stage()?;
+        Journal::remove(&self.disk)
+    }
+
+    fn mark(&self, mark: &Mark) -> Result<()> {
+        Journal::append(&self.disk, mark)
+    }
+
+    /// Makes the new files durable beside the old ones, then checks that those are still the same.
+    fn stage(&self, steps: &[Step]) -> Result<()> {
+        self.clear_stage()?;
+        for folder in STAGE {
+            self.disk.create_folder(At::Tree(folder)).map_err(failed("create", &folder))?;
+        }
+        let mut staged = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            let Some(content) = step.to else { continue };
+            let name = staged_name(index);
+            let like = if step.from.is_some() { self.disk.attributes(step.path) } else { Ok(step.mode.map(Into::into)) };
+            like.and_then(|like| self.disk.create(At::Tree(&name), content, like)).map_err(failed("write", step.path))?;
+            staged.push(name);
+        }
+        self.disk.sync_tree(&staged).map_err(failed("sync", &STAGE[0]))?;
+        let same = steps.iter().map(|step| match current(&self.disk, step.path)?.as_ref() == step.from {
+            true => Ok(()),
+            false => Err(Problem::error("transaction::changed", format!("{} changed while wasmfold was at work", step.path))
+                .at(Place::file(step.path))
+                .help("It was not overwritten. Run the command again.")),
+        });
+        Error::all(same).map(drop)
+    }
+
+    fn replace(&self, steps: &[Step]) -> Result<()> {
+        for (index, Step { path, from, to, .. }) in steps.iter().enumerate() {
+            let target = At::Tree(path.as_str());
+            if from.is_none() {
+                self.disk.create_folder(At::Tree(path.parent().as_str())).map_err(failed("write", path))?;
+            }
+            match to {
+                Some(_) => self.disk.rename(At::Tree(&staged_name(index)), target).map_err(failed("write", path))?,
+                None => self.disk.remove(target).map_err(failed("delete", path))?,
+            }
+        }
+        let paths: Vec<_> = steps.iter().map(|step| step.path.to_string()).collect();
+        Ok(self.disk.sync_tree(&paths).map_err(failed("sync", &"the work tree"))?)
+    }
+
+    /// Removes numbered files and empty folders alone, whatever a repository has put at that path.
+    fn clear_stage(&self) -> Result<()> {
+        let cleared = self.disk.list(At::Tree(STAGE[0])).and_then(|outer| {
+            let inner = if outer.is_some() { self.disk.list(At::Tree(STAGE[1]))? } else { None };
+            for index in inner.iter().flatten().filter_map(|name| name.parse().ok()) {
+                self.disk.remove(At::Tree(&staged_name(index)))?;
+            }
+            let mut folders = [(inner, STAGE[1]), (outer, STAGE[0])].into_iter().filter(|(names, _)| names.is_some());
+            folders.try_for_each(|(_, folder)| self.disk.remove_folder(At::Tree(folder)))
+        });
+        Ok(cleared.map_err(|error| failed("clear", &STAGE[0])(error).help("wasmfold keeps that name for itself. Move what is there."))?)
+    }
+}
+
+/// The state of each of a journal's files.
+pub fn survey(disk: &impl Disk, journal: &Journal) -> Result<Vec<FileState>> {
+    Error::all(journal.record.changes.iter().map(|change| current(disk, &change.path).map(|now| state(journal, change, now.as_ref()))))
+}
+
+fn state(journal: &Journal, change: &Change, now: Option<&Content>) -> FileState {
+    let left_by_hooks = || now.is_some_and(|now| journal.left_by_hooks.get(&change.path) == Some(&now.digest()));
+    if now == change.before.as_ref() {
+        FileState::Unwritten
+    } else if now == change.after.as_ref() || left_by_hooks() {
+        FileState::Written
+    } else {
+        FileState::Changed
+    }
+}
+
+fn current(disk: &impl Disk, path: &RepoPath) -> Result<Option<Content>, Problem> {
+    disk.read(At::Tree(path.as_str())).map_err(failed("read", path))
+}
+
+fn forward(change: &Change) -> Step<'_> {
+    Step { path: &change.path, from: change.before.as_ref(), to: change.after.as_ref(), mode: None }
+}
+
+fn staged_name(index: usize) -> String {
+    format!("{}/{index}", STAGE[1])
+}
+
+fn changed_meanwhile(path: &RepoPath) -> Problem {
+    Problem::error("transaction::changed", format!("{path} has been changed since the transaction began, so nothing is written"))
+        .at(Place::file(path))
+        .help("Keep a copy of your change and restore the file with Git, then try again. `wasmfold recover --discard` leaves every file as it is.")
+}
+
+fn failed(verb: &str, path: &dyn std::fmt::Display) -> impl FnOnce(io::Error) -> Problem {
+    move |error| {
+        Problem::error("transaction::io", format!("cannot {verb} {path}: {error}"))
+            .help("Check the permissions and the free space, then run the command again.")
+    }
+}

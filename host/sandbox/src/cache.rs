@@ -1,0 +1,98 @@
+//! Keeps compiled components outside the repository. Whatever goes wrong here costs only time.
+
+use std::{
+    fs::{self, File},
+    hash::{DefaultHasher, Hash, Hasher},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use wasmfold_core::Digest;
+use wasmtime::{Engine, component::Component};
+
+/// The most that the cache holds, in bytes. What was used longest ago goes first.
+const CAPACITY: u64 = 1 << 30;
+const EXTENSION: &str = "compiled";
+const SEAL_LENGTH: usize = 64;
+
+/// The place of one component's native code, under one engine's settings.
+pub struct Entry {
+    path: PathBuf,
+    key: String,
+}
+
+impl Entry {
+    pub fn new(folder: &Path, engine: &Engine, component: Digest) -> Self {
+        let mut settings = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut settings);
+        let key = format!("{component}-{:016x}", settings.finish());
+        Self { path: folder.join(&key).with_extension(EXTENSION), key }
+    }
+
+    /// Follows the code in the file, and fails for damaged code and for that of another component.
+    fn seal(&self, code: &[u8]) -> String {
+        Digest::of(format!("{}{}", self.key, Digest::of(code))).to_string()
+    }
+
+    pub fn load(&self, engine: &Engine) -> Option<Component> {
+        let bytes = fs::read(&self.path).ok()?;
+        let (code, seal) = bytes.split_at(bytes.len().checked_sub(SEAL_LENGTH)?);
+        if seal != self.seal(code).as_bytes() {
+            return None;
+        }
+        _ = File::options().append(true).open(&self.path).and_then(|file| file.set_modified(SystemTime::now()));
+        // SAFETY: the seal shows that these are the bytes which `store` wrote, and the folder is the
+        // operator's own: no setting in a repository can name it, and it never lies inside one.
+        unsafe { Component::deserialize(engine, code) }.ok()
+    }
+
+    pub fn store(&self, component: &Component) -> io::Result<()> {
+        let code = component.serialize().map_err(|error| io::Error::other(error.to_string()))?;
+        let folder = self.path.parent().expect("an entry is in a folder");
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().suffix(&format!(".{EXTENSION}")).tempfile_in(folder)?;
+        file.write_all(&code)?;
+        file.write_all(self.seal(&code).as_bytes())?;
+        file.persist(&self.path)?;
+        trim(folder, CAPACITY)
+    }
+}
+
+fn trim(folder: &Path, capacity: u64) -> io::Result<()> {
+    let paths = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+    let entries = paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION)).filter_map(|path| {
+        let metadata = path.metadata().ok()?;
+        Some((metadata.modified().ok()?, metadata.len(), path))
+    });
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort();
+    let mut total = 0;
+    for (_, size, path) in entries.into_iter().rev() {
+        total += size;
+        if total > capacity {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn the_oldest_entries_go_and_other_files_stay() {
+        let folder = tempfile::tempdir().unwrap();
+        let names = ["other.txt", "old.compiled", "newer.compiled", "newest.compiled"];
+        for (name, seconds) in names.into_iter().zip(1..) {
+            let file = File::create(folder.path().join(name)).unwrap();
+            file.set_len(10).unwrap();
+            file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+        }
+        trim(folder.path(), 25).unwrap();
+        assert_eq!(names.map(|name| folder.path().join(name).exists()), [true, false, true, true]);
+    }
+}
