@@ -24,15 +24,27 @@ pub fn run(command: Command, session: &Session, printer: &Printer) -> Result<Ans
         Command::Commit(arguments) => commit::run(arguments, session, printer),
         Command::Status { comment: _ } => release::status(session, printer),
         Command::Plan { out } => release::plan(out.as_deref(), session, printer),
-        Command::Version { allow_dirty } => {
-            Ok(release::written(wasmfold_engine::release::version(session, allow_dirty)?, Outcome::Version, session, printer))
-        }
-        Command::Apply { file, expect } => Ok(release::written(apply::apply(session, &file, expect)?, Outcome::Apply, session, printer)),
-        Command::Recover { rollback, discard } => {
-            recover::run(rollback.then_some(Remedy::Rollback).or(discard.then_some(Remedy::Discard)), session, printer)
-        }
+        Command::Version { allow_dirty } => Ok(release::written(
+            wasmfold_engine::release::version(session, allow_dirty)?,
+            Outcome::Version,
+            session,
+            printer,
+        )),
+        Command::Apply { file, expect } => Ok(release::written(
+            apply::apply(session, &file, expect)?,
+            Outcome::Apply,
+            session,
+            printer,
+        )),
+        Command::Recover { rollback, discard } => recover::run(
+            rollback.then_some(Remedy::Rollback).or(discard.then_some(Remedy::Discard)),
+            session,
+            printer,
+        ),
         Command::Capabilities { since: None } => capabilities::show(session, printer),
-        Command::Capabilities { since: Some(since) } => capabilities::compare(since, session, printer),
+        Command::Capabilities { since: Some(since) } => {
+            capabilities::compare(since, session, printer)
+        }
         Command::Config(command) => config::run(command, session, printer),
         Command::Schema { of } => Ok(Answer::verbatim(schema(of))),
         Command::Completions { shell } => {
@@ -46,9 +58,14 @@ pub fn run(command: Command, session: &Session, printer: &Printer) -> Result<Ans
 fn schema(of: Schema) -> String {
     let settings = SchemaSettings::draft07();
     let schema = match of {
-        Schema::Config => settings.with_transform(schemars::transform::RecursiveTransform(closed)).into_generator().into_root_schema_for::<Config>(),
+        Schema::Config => settings
+            .with_transform(schemars::transform::RecursiveTransform(closed))
+            .into_generator()
+            .into_root_schema_for::<Config>(),
         Schema::Plan => settings.into_generator().into_root_schema_for::<SavedPlan>(),
-        Schema::Output => settings.for_serialize().into_generator().into_root_schema_for::<json::Output>(),
+        Schema::Output => {
+            settings.for_serialize().into_generator().into_root_schema_for::<json::Output>()
+        }
     };
     serde_json::to_string_pretty(&schema).expect("a schema is plain data") + "\n"
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, MietteError, MietteSpanContents,
-    Report, SourceCode, SourceSpan, SpanContents,
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, MietteError,
+    MietteSpanContents, Report, SourceCode, SourceSpan, SpanContents,
 };
 use wasmfold_core::{
     Place, Problem, Severity,
@@ -17,11 +17,15 @@ const LONGEST_LINE: usize = 400;
 pub fn render(problem: &Problem, colour: bool) -> String {
     let place = problem.place.as_deref();
     let excerpt = place.and_then(Excerpt::of);
-    let location = place.filter(|_| excerpt.is_none()).and_then(|place| match line_and_column(place) {
-        Some((line, column)) => Some(format!("{}:{line}:{column}: ", place.path)),
-        None => (!problem.message.contains(place.path.as_str())).then(|| format!("{}: ", place.path)),
-    });
-    let mut diagnostic = MietteDiagnostic::new(inert(&(location.unwrap_or_default() + &problem.message))).with_code(&*problem.code);
+    let location =
+        place.filter(|_| excerpt.is_none()).and_then(|place| match line_and_column(place) {
+            Some((line, column)) => Some(format!("{}:{line}:{column}: ", place.path)),
+            None => (!problem.message.contains(place.path.as_str()))
+                .then(|| format!("{}: ", place.path)),
+        });
+    let mut diagnostic =
+        MietteDiagnostic::new(inert(&(location.unwrap_or_default() + &problem.message)))
+            .with_code(&*problem.code);
     diagnostic.help = problem.help.as_deref().map(|help| inert(help).into());
     diagnostic.severity = Some(match problem.severity {
         Severity::Error => miette::Severity::Error,
@@ -29,13 +33,17 @@ pub fn render(problem: &Problem, colour: bool) -> String {
         Severity::Info => miette::Severity::Advice,
     });
     let report = match excerpt {
-        Some(excerpt) => Report::new(diagnostic.with_label(LabeledSpan::underline(excerpt.span.clone()))).with_source_code(excerpt),
+        Some(excerpt) => {
+            Report::new(diagnostic.with_label(LabeledSpan::underline(excerpt.span.clone())))
+                .with_source_code(excerpt)
+        }
         None => Report::new(diagnostic),
     };
 
     let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     // Lines are not wrapped, so that a path or a flag can be copied and a credential can be masked.
-    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false);
+    let handler =
+        GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false);
     let mut text = String::new();
     match handler.render_report(&mut text, &*report) {
         Ok(()) => text,
@@ -55,7 +63,10 @@ fn spanned(place: &Place) -> Option<(&str, Range<usize>)> {
 pub fn line_and_column(place: &Place) -> Option<(usize, usize)> {
     let (text, span) = spanned(place)?;
     let before = &text[..span.start];
-    Some((before.matches('\n').count() + 1, before[line_start(text, span.start)..].chars().count() + 1))
+    Some((
+        before.matches('\n').count() + 1,
+        before[line_start(text, span.start)..].chars().count() + 1,
+    ))
 }
 
 fn line_start(text: &str, at: usize) -> usize {
@@ -84,7 +95,8 @@ impl Excerpt {
             return None;
         }
         let marked = text[span.start..span.end.min(own_end)].trim_end();
-        let [before, marked, after] = [&text[start..span.start], marked, &text[span.start + marked.len()..end]].map(inert);
+        let [before, marked, after] =
+            [&text[start..span.start], marked, &text[span.start + marked.len()..end]].map(inert);
         Some(Self {
             name: inert(place.path.as_str()).into(),
             span: before.len()..before.len() + marked.len(),
@@ -95,10 +107,22 @@ impl Excerpt {
 }
 
 impl SourceCode for Excerpt {
-    fn read_span<'a>(&'a self, span: &SourceSpan, before: usize, after: usize) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        before: usize,
+        after: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
         let found = self.text.read_span(span, before, after)?;
         let (name, line) = (self.name.clone(), found.line() + self.lines_before);
-        Ok(Box::new(MietteSpanContents::new_named(name, found.data(), *found.span(), line, found.column(), found.line_count())))
+        Ok(Box::new(MietteSpanContents::new_named(
+            name,
+            found.data(),
+            *found.span(),
+            line,
+            found.column(),
+            found.line_count(),
+        )))
     }
 }
 
@@ -125,7 +149,9 @@ mod tests {
     #[test]
     fn no_span_is_too_odd_to_show() {
         let text = "\u{feff}é\r\n\n\t\x1b\r日本";
-        for (start, end) in (0..text.len() + 2).flat_map(|start| (0..text.len() + 2).map(move |end| (start, end))) {
+        for (start, end) in
+            (0..text.len() + 2).flat_map(|start| (0..text.len() + 2).map(move |end| (start, end)))
+        {
             assert!(rendered(text, start..end).contains("message"));
         }
     }

@@ -14,7 +14,8 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub fn show(page: &mut Page, changes: &[Change]) {
     for change in changes {
         lines(change, &mut |style, line| {
-            let (text, ending) = line.strip_suffix('\r').map_or((line, "\n"), |text| (text, "\r\n"));
+            let (text, ending) =
+                line.strip_suffix('\r').map_or((line, "\n"), |text| (text, "\r\n"));
             page.add(style, text).end_line(ending);
         });
     }
@@ -28,11 +29,18 @@ pub fn text(change: &Change) -> String {
 
 /// Gives each line without its line feed.
 fn lines(Change { path, before, after }: &Change, line: &mut dyn FnMut(Style, &str)) {
-    let name = |side: &str, content: &Option<Content>| content.as_ref().map_or("/dev/null".into(), |_| format!("{side}/{path}"));
+    let name = |side: &str, content: &Option<Content>| {
+        content.as_ref().map_or("/dev/null".into(), |_| format!("{side}/{path}"))
+    };
     line(BOLD, &format!("--- {}", name("a", before)));
     line(BOLD, &format!("+++ {}", name("b", after)));
-    let [old, new] = [before, after].map(|content| Vec::from_iter(content.as_ref().map_or("", Content::as_str).split_inclusive('\n')));
-    let diff = TextDiff::configure().algorithm(Algorithm::Patience).timeout(PATIENCE).diff_slices(&old, &new);
+    let [old, new] = [before, after].map(|content| {
+        Vec::from_iter(content.as_ref().map_or("", Content::as_str).split_inclusive('\n'))
+    });
+    let diff = TextDiff::configure()
+        .algorithm(Algorithm::Patience)
+        .timeout(PATIENCE)
+        .diff_slices(&old, &new);
     for hunk in diff.unified_diff().iter_hunks() {
         line(CYAN, &hunk.header().to_string());
         for change in hunk.iter_changes() {

@@ -37,7 +37,12 @@ pub enum Outcome {
         written: bool,
         packages: Vec<ConfiguredPackage>,
     },
-    Commit { id: String, path: RepoPath, text: String, written: bool },
+    Commit {
+        id: String,
+        path: RepoPath,
+        text: String,
+        written: bool,
+    },
     Status {
         #[serde(flatten)]
         release: Release,
@@ -59,9 +64,15 @@ pub enum Outcome {
         rolled_back: bool,
         discarded: bool,
     },
-    Capabilities { plugins: Vec<Plugin>, commands: Vec<Command> },
+    Capabilities {
+        plugins: Vec<Plugin>,
+        commands: Vec<Command>,
+    },
     /// From `capabilities --since`.
-    CapabilitiesSince { since: String, widened: Vec<String> },
+    CapabilitiesSince {
+        since: String,
+        widened: Vec<String>,
+    },
     ConfigSync {
         #[serde(flatten)]
         edit: ConfigEdit,
@@ -122,8 +133,13 @@ struct Details {
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "kebab-case")]
 enum Reason {
-    Changeset { changeset: String },
-    SharedVersion { manifest: RepoPath, field: String },
+    Changeset {
+        changeset: String,
+    },
+    SharedVersion {
+        manifest: RepoPath,
+        field: String,
+    },
     Dependency {
         dependency: String,
         next_version: Version,
@@ -224,7 +240,15 @@ impl Output {
                 Severity::Info => "info",
             };
             let Problem { code, message, help, place, .. } = problem.clone();
-            Diagnostic { severity, code: code.into(), message, help, path: place.map(|place| place.path), line, column }
+            Diagnostic {
+                severity,
+                code: code.into(),
+                message,
+                help,
+                path: place.map(|place| place.path),
+                line,
+                column,
+            }
         });
         Self { schema_version: 1, ok, result, diagnostics: diagnostics.collect() }
     }
@@ -246,10 +270,13 @@ impl From<&Plan> for Release {
                 reasons: release.reasons.iter().map(|reason| Reason::new(plan, reason)).collect(),
             }),
         });
-        let order = plan.workspace.order.iter().filter(|position| plan.releases.contains_key(position));
+        let order =
+            plan.workspace.order.iter().filter(|position| plan.releases.contains_key(position));
         Self {
             fingerprint: plan.fingerprint(),
-            changesets: Some(plan.changesets.iter().map(|changeset| changeset.id.clone()).collect()),
+            changesets: Some(
+                plan.changesets.iter().map(|changeset| changeset.id.clone()).collect(),
+            ),
             packages: packages.collect(),
             order: Some(order.map(|&position| plan.outcome(position).0.into()).collect()),
         }
@@ -259,20 +286,42 @@ impl From<&Plan> for Release {
 impl From<&Summary> for Release {
     fn from(summary: &Summary) -> Self {
         let packages = summary.packages.iter().cloned();
-        let packages = packages.map(|bump| ReleasedPackage { id: bump.id, current_version: bump.current, next_version: bump.next, details: None });
-        Self { fingerprint: summary.fingerprint.clone(), changesets: None, packages: packages.collect(), order: None }
+        let packages = packages.map(|bump| ReleasedPackage {
+            id: bump.id,
+            current_version: bump.current,
+            next_version: bump.next,
+            details: None,
+        });
+        Self {
+            fingerprint: summary.fingerprint.clone(),
+            changesets: None,
+            packages: packages.collect(),
+            order: None,
+        }
     }
 }
 
 impl Reason {
     fn new(plan: &Plan, reason: &plan::Reason) -> Self {
         match reason.clone() {
-            plan::Reason::Changeset { changeset, .. } => Self::Changeset { changeset: plan.changesets[changeset].id.clone() },
-            plan::Reason::Shared(source) => Self::SharedVersion { manifest: source.manifest, field: source.field },
+            plan::Reason::Changeset { changeset, .. } => {
+                Self::Changeset { changeset: plan.changesets[changeset].id.clone() }
+            }
+            plan::Reason::Shared(source) => {
+                Self::SharedVersion { manifest: source.manifest, field: source.field }
+            }
             plan::Reason::Dependency { dependency, cause } => {
                 let (id, version) = plan.outcome(dependency);
-                let requirement = if let Cause::Unmatched(requirement) = cause { Some(requirement) } else { None };
-                Self::Dependency { dependency: id.into(), next_version: version.clone(), requirement }
+                let requirement = if let Cause::Unmatched(requirement) = cause {
+                    Some(requirement)
+                } else {
+                    None
+                };
+                Self::Dependency {
+                    dependency: id.into(),
+                    next_version: version.clone(),
+                    requirement,
+                }
             }
         }
     }
@@ -300,7 +349,11 @@ impl From<&Pending> for Transaction {
         Self {
             begun_by: pending.command.clone(),
             release: pending.release.as_ref().map(Into::into),
-            files: pending.files.iter().map(|(path, state)| (path.clone(), state_name(*state))).collect(),
+            files: pending
+                .files
+                .iter()
+                .map(|(path, state)| (path.clone(), state_name(*state)))
+                .collect(),
             ended_hooks: pending.ended_hooks,
         }
     }

@@ -84,7 +84,11 @@ impl<'a> Printer<'a> {
     }
 
     /// Makes only the form that was asked for.
-    pub fn answer(&self, json: impl FnOnce() -> json::Outcome, text: impl FnOnce(&mut Page)) -> Answer {
+    pub fn answer(
+        &self,
+        json: impl FnOnce() -> json::Outcome,
+        text: impl FnOnce(&mut Page),
+    ) -> Answer {
         let body = if self.json {
             Body::Json(Box::new(json()))
         } else {
@@ -110,8 +114,10 @@ impl<'a> Printer<'a> {
             Some(Body::Text(text)) => without_commands(&secrets.mask(&text)),
             None if !self.json => String::new(),
             body => {
-                let outcome = if let Some(Body::Json(outcome)) = body { Some(*outcome) } else { None };
-                let mut value = serde_json::to_value(json::Output::new(ok, outcome, &problems)).expect("it is plain data");
+                let outcome =
+                    if let Some(Body::Json(outcome)) = body { Some(*outcome) } else { None };
+                let mut value = serde_json::to_value(json::Output::new(ok, outcome, &problems))
+                    .expect("it is plain data");
                 secrets.mask_json(&mut value);
                 inert_json(&format!("{value:#}\n"))
             }
@@ -120,10 +126,12 @@ impl<'a> Printer<'a> {
 
         // Errors are kept first, and shown last.
         let hidden = problems.len().saturating_sub(MOST_SHOWN);
-        let warnings = problems.iter().filter(|problem| problem.severity != Severity::Error).count();
+        let warnings =
+            problems.iter().filter(|problem| problem.severity != Severity::Error).count();
         let colour = has_colour(&io::stderr());
         let shown = problems.iter().skip(hidden.min(warnings)).take(MOST_SHOWN);
-        let mut report: String = shown.map(|problem| diagnostic::render(problem, colour) + "\n").collect();
+        let mut report: String =
+            shown.map(|problem| diagnostic::render(problem, colour) + "\n").collect();
         if hidden > 0 {
             report += &format!("{hidden} more problems are not shown. `--json` lists them all.\n");
         }

@@ -21,10 +21,20 @@ impl Question<'_> {
     }
 
     /// A line that is not blank. `fault` gives the reason to ask again, if there is one.
-    pub fn line(self, default: Option<&str>, fault: impl Fn(&str) -> Option<String> + Clone) -> Result<String> {
+    pub fn line(
+        self,
+        default: Option<&str>,
+        fault: impl Fn(&str) -> Option<String> + Clone,
+    ) -> Result<String> {
         let validator = move |answer: &str| {
-            let fault = if answer.trim().is_empty() { Some("This needs an answer.".into()) } else { fault(answer) };
-            Ok(fault.map_or(Validation::Valid, |fault| Validation::Invalid(inert(&fault).as_ref().into())))
+            let fault = if answer.trim().is_empty() {
+                Some("This needs an answer.".into())
+            } else {
+                fault(answer)
+            };
+            Ok(fault.map_or(Validation::Valid, |fault| {
+                Validation::Invalid(inert(&fault).as_ref().into())
+            }))
         };
         self.ask(|text| Text { default, ..Text::new(text) }.with_validator(validator).prompt())
     }
@@ -37,8 +47,13 @@ impl Question<'_> {
     /// The positions of at least `least` of `options`. Typing narrows the list.
     pub fn some_of(self, options: &[String], ticked: &[usize], least: usize) -> Result<Vec<usize>> {
         let chosen = self.ask(|text| {
-            let enough = MinLengthValidator::new(least).with_message("Tick at least one, with the space bar.");
-            MultiSelect::new(text, shown(options)).with_default(ticked).with_page_size(12).with_validator(enough).raw_prompt()
+            let enough = MinLengthValidator::new(least)
+                .with_message("Tick at least one, with the space bar.");
+            MultiSelect::new(text, shown(options))
+                .with_default(ticked)
+                .with_page_size(12)
+                .with_validator(enough)
+                .raw_prompt()
         })?;
         Ok(chosen.into_iter().map(|chosen| chosen.index).collect())
     }
@@ -49,14 +64,20 @@ impl Question<'_> {
             return Ok(());
         }
         let message = format!("there is no terminal to ask on: {}", self.text);
-        Err(Problem::error("prompt::no-terminal", message).help(format!("Pass {}.", self.flags)).into())
+        Err(Problem::error("prompt::no-terminal", message)
+            .help(format!("Pass {}.", self.flags))
+            .into())
     }
 
     fn ask<T>(self, prompt: impl FnOnce(&str) -> Result<T, InquireError>) -> Result<T> {
         self.can_be_asked()?;
         prompt(&inert(self.text)).map_err(|error| match error {
-            InquireError::OperationCanceled | InquireError::OperationInterrupted => cancelled().into(),
-            other => Problem::error("prompt", format!("cannot ask: {other}")).help(format!("Pass {}.", self.flags)).into(),
+            InquireError::OperationCanceled | InquireError::OperationInterrupted => {
+                cancelled().into()
+            }
+            other => Problem::error("prompt", format!("cannot ask: {other}"))
+                .help(format!("Pass {}.", self.flags))
+                .into(),
         })
     }
 }

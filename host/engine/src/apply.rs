@@ -35,21 +35,29 @@ pub fn apply(session: &Session, file: &Path, expect: Option<Digest>) -> Result<R
     let plugins = project.plugins()?;
     check_other_inputs(&project, &plugins, &saved)?;
     let changes = changes::checked(&project, &plugins, &saved)?;
-    release::write(&project, writer.as_ref(), Record { plan: Some(digest), ..Record::release("apply", saved.release, changes) })
+    release::write(
+        &project,
+        writer.as_ref(),
+        Record { plan: Some(digest), ..Record::release("apply", saved.release, changes) },
+    )
 }
 
 fn load(file: &Path, expect: Option<Digest>) -> Result<(SavedPlan, Digest)> {
     let (name, mut text) = (file.display().to_string(), String::new());
-    let read = File::open(file).and_then(|opened| match opened.metadata()?.len() > saved::LARGEST {
-        true => Err(std::io::ErrorKind::FileTooLarge.into()),
-        false => opened.take(saved::LARGEST).read_to_string(&mut text),
-    });
+    let read =
+        File::open(file).and_then(|opened| match opened.metadata()?.len() > saved::LARGEST {
+            true => Err(std::io::ErrorKind::FileTooLarge.into()),
+            false => opened.take(saved::LARGEST).read_to_string(&mut text),
+        });
     read.map_err(|error| io_problem("read", file, &error))?;
     let digest = Digest::of(&text);
     if let Some(expected) = expect.filter(|expected| *expected != digest) {
-        return Err(Problem::error("apply::digest", format!("the SHA-256 of {name} is {digest}, not {expected}"))
-            .help("This is not the plan that was approved. Nothing was written.")
-            .into());
+        return Err(Problem::error(
+            "apply::digest",
+            format!("the SHA-256 of {name} is {digest}, not {expected}"),
+        )
+        .help("This is not the plan that was approved. Nothing was written.")
+        .into());
     }
     Ok((SavedPlan::parse(&name, &text)?, digest))
 }
@@ -70,12 +78,17 @@ fn check_files(project: &Project, saved: &SavedPlan) -> Result<()> {
     }
     let mut errors = Error::default();
     for path in project.changeset_paths() {
-        if !consumed.remove(changeset::id_of(path.name()).unwrap_or_default()) || !saved.inputs.files.contains_key(path) {
+        if !consumed.remove(changeset::id_of(path.name()).unwrap_or_default())
+            || !saved.inputs.files.contains_key(path)
+        {
             errors.add(stale(format!("{path} is a new changeset")));
         }
     }
     if let Some(id) = consumed.first() {
-        return Err(stale(format!("the changeset `{id}` is gone, so the plan may have been applied already")).into());
+        return Err(stale(format!(
+            "the changeset `{id}` is gone, so the plan may have been applied already"
+        ))
+        .into());
     }
     errors.or(())?;
 
@@ -85,7 +98,13 @@ fn check_files(project: &Project, saved: &SavedPlan) -> Result<()> {
             Err(Unreadable::Missing | Unreadable::Hidden) => None,
             Err(cause) => return Some(stale(format!("{path} cannot be read, since {cause}"))),
         };
-        let change = if then.is_none() { "is new" } else if now.is_none() { "is gone" } else { "has changed" };
+        let change = if then.is_none() {
+            "is new"
+        } else if now.is_none() {
+            "is gone"
+        } else {
+            "has changed"
+        };
         (now != *then).then(|| stale(format!("{path} {change}")))
     });
     Error(changed.collect()).or(())
@@ -108,7 +127,12 @@ fn check_other_inputs(project: &Project, plugins: &Plugins, saved: &SavedPlan) -
     }
     if !saved.inputs.tags.is_empty() {
         let tags = project.session.git()?.tags()?;
-        for (prefix, _) in saved.inputs.tags.iter().filter(|(prefix, then)| tagged::digest(&tags, prefix) != **then) {
+        for (prefix, _) in saved
+            .inputs
+            .tags
+            .iter()
+            .filter(|(prefix, then)| tagged::digest(&tags, prefix) != **then)
+        {
             errors.add(stale(format!("the tags that start with `{prefix}` have changed")));
         }
     }

@@ -15,13 +15,17 @@ pub fn granted(session: &Session) -> Result<Capabilities> {
 
 /// What the work tree's config asks for beyond that of `reference`, whatever the flags would grant.
 pub fn widened_since(session: &Session, reference: &str) -> Result<Vec<String>> {
-    let (project, earlier) = (Project::open_with(session, None)?, Trusted::load(session, reference)?);
+    let (project, earlier) =
+        (Project::open_with(session, None)?, Trusted::load(session, reference)?);
     let (now, policy) = (project.loader(), &Policy::default());
     // Even `metadata` is a stranger's code, so it runs under the operator's own ceiling on budgets.
     let asked = |loader: Loader| {
         let mut found = of(loader)?;
         for (id, settings) in loader.config.iter().flat_map(|config| &config.plugins) {
-            found.plugins.entry(id.clone()).and_modify(|plugin| plugin.grant = policy.grant(settings, &[]));
+            found
+                .plugins
+                .entry(id.clone())
+                .and_modify(|plugin| plugin.grant = policy.grant(settings, &[]));
         }
         Ok::<_, wasmfold_core::Error>(found)
     };
@@ -32,7 +36,12 @@ pub fn widened_since(session: &Session, reference: &str) -> Result<Vec<String>> 
 fn of(loader: Loader) -> Result<Capabilities> {
     let Some(config) = loader.config else { return Ok(Capabilities::default()) };
     let used = config.packages.values().map(|package| &package.resolver);
-    let plugins = loader.load(used.chain(config.resolver.keys()).chain(config.plugins.keys()).map(String::as_str).collect())?;
+    let plugins = loader.load(
+        used.chain(config.resolver.keys())
+            .chain(config.plugins.keys())
+            .map(String::as_str)
+            .collect(),
+    )?;
     let plugins = plugins.0.into_iter().map(|(id, loaded)| {
         let described = PluginCapabilities {
             version: loaded.plugin.version.clone(),

@@ -31,10 +31,15 @@ impl Changelog {
         let mut path = folder.child(file::NAME);
         if project.view.tracks(&path).is_none() {
             let mut inside = project.view.paths_in(folder).iter().map(|(path, _)| path);
-            let other = inside.find(|other| other.name().eq_ignore_ascii_case(file::NAME) && other.parent() == *folder);
+            let other = inside.find(|other| {
+                other.name().eq_ignore_ascii_case(file::NAME) && other.parent() == *folder
+            });
             path = other.cloned().unwrap_or(path);
         }
-        let found = project.view.locate(&path).map_err(|cause| unreadable(project.session, "write", &path, &cause))?;
+        let found = project
+            .view
+            .locate(&path)
+            .map_err(|cause| unreadable(project.session, "write", &path, &cause))?;
         let is_markdown = found.path.as_str().to_ascii_lowercase().ends_with(".md");
         let fault = project.protected.reason(&path).or(project.protected.reason(&found.path));
         match fault.or((!is_markdown).then_some("not a `.md` file")) {
@@ -48,7 +53,9 @@ impl Changelog {
     pub fn read(&self, project: &Project) -> Result<Option<Arc<str>>, Problem> {
         match project.view.text(&self.path, file::LARGEST) {
             Err(Unreadable::Missing) => Ok(None),
-            text => text.map(Some).map_err(|cause| unreadable(project.session, "read", &self.path, &cause)),
+            text => text
+                .map(Some)
+                .map_err(|cause| unreadable(project.session, "read", &self.path, &cause)),
         }
     }
 }
@@ -59,19 +66,27 @@ pub struct Changelogs<'a>(Vec<(Result<Changelog, Problem>, Option<&'a str>)>);
 impl<'a> Changelogs<'a> {
     pub fn new(project: &Project, workspace: &'a Workspace) -> Self {
         let packages = &workspace.packages;
-        let found: Vec<_> = packages.iter().map(|package| Changelog::in_folder(project, &package.reference.path)).collect();
+        let found: Vec<_> = packages
+            .iter()
+            .map(|package| Changelog::in_folder(project, &package.reference.path))
+            .collect();
         let mut names: HashMap<RepoPath, HashMap<&str, usize>> = HashMap::new();
         for (changelog, package) in found.iter().zip(packages) {
             if let Ok(changelog) = changelog {
-                *names.entry(changelog.path.clone()).or_default().entry(&package.info.name).or_default() += 1;
+                *names
+                    .entry(changelog.path.clone())
+                    .or_default()
+                    .entry(&package.info.name)
+                    .or_default() += 1;
             }
         }
         let labelled = found.into_iter().zip(packages).map(|(changelog, package)| {
             let name = package.info.name.as_str();
-            let label = changelog.as_ref().ok().and_then(|changelog| match &names[&changelog.path] {
-                sharers if sharers[name] > 1 => Some(package.id()),
-                sharers => (sharers.len() > 1).then_some(name),
-            });
+            let label =
+                changelog.as_ref().ok().and_then(|changelog| match &names[&changelog.path] {
+                    sharers if sharers[name] > 1 => Some(package.id()),
+                    sharers => (sharers.len() > 1).then_some(name),
+                });
             (changelog, label)
         });
         Self(labelled.collect())
@@ -107,19 +122,33 @@ pub fn updated(project: &Project, plan: &Arc<Plan>) -> Result<Vec<SavedChangelog
 
 /// Walks the history only if a link or a template can show what it finds.
 fn history(project: &Project, plan: &Plan) -> Result<History> {
-    let server = env::var("GITHUB_SERVER_URL").ok().filter(|url| !url.is_empty()).unwrap_or("https://github.com".into());
-    let repository = env::var("GITHUB_REPOSITORY").ok().and_then(|slug| Repository::new(&server, &slug));
+    let server = env::var("GITHUB_SERVER_URL")
+        .ok()
+        .filter(|url| !url.is_empty())
+        .unwrap_or("https://github.com".into());
+    let repository =
+        env::var("GITHUB_REPOSITORY").ok().and_then(|slug| Repository::new(&server, &slug));
     if repository.is_none() && !project.config.changelog.are_configured() {
         return Ok(History::default());
     }
-    let committed = plan.changesets.iter().filter(|changeset| project.view.tracks(&changeset.path) == Some(true));
+    let committed = plan
+        .changesets
+        .iter()
+        .filter(|changeset| project.view.tracks(&changeset.path) == Some(true));
     let paths = committed.map(|changeset| changeset.path.as_str()).collect();
     let mut added = project.session.git()?.additions(&project.folder, paths)?;
     if added.out_of_reach > 0 {
-        let message = format!("this shallow clone does not show the commit of {}, so no link is written", count(added.out_of_reach, "changeset"));
+        let message = format!(
+            "this shallow clone does not show the commit of {}, so no link is written",
+            count(added.out_of_reach, "changeset")
+        );
         let warning = Problem::warning("changelog::shallow", message);
-        project.session.note(warning.help("Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`."));
+        project.session.note(warning.help(
+            "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.",
+        ));
     }
-    let commits = plan.changesets.iter().filter_map(|changeset| Some((changeset.id.clone(), added.commits.remove(changeset.path.as_str())?)));
+    let commits = plan.changesets.iter().filter_map(|changeset| {
+        Some((changeset.id.clone(), added.commits.remove(changeset.path.as_str())?))
+    });
     Ok(History { repository, commits: commits.collect() })
 }

@@ -25,25 +25,47 @@ use crate::{
 /// The changes, sorted by path.
 pub fn checked(project: &Project, plugins: &Plugins, saved: &SavedPlan) -> Result<Vec<Change>> {
     let rules = rules(project, saved)?;
-    let own: HashSet<_> = rules.released.iter().filter_map(|id| {
-        Some(Changelog::in_folder(project, &project.package_folder(id).ok()?).ok()?.path)
-    }).collect();
+    let own: HashSet<_> = rules
+        .released
+        .iter()
+        .filter_map(|id| {
+            Some(Changelog::in_folder(project, &project.package_folder(id).ok()?).ok()?.path)
+        })
+        .collect();
 
-    let edits = saved.edits.iter().map(|edit| Ok((edit.plugin.as_str(), plugin_edit(plugins, &rules, edit)?)));
-    let changelogs = saved.changelogs.iter().map(|new| Ok(("wasmfold", changelog(project, &own, new)?)));
-    let (proposed, intended) = Error::both(Error::all(edits.chain(changelogs).collect::<Vec<Result<_, Problem>>>()), intents(project, saved))?;
+    let edits = saved
+        .edits
+        .iter()
+        .map(|edit| Ok((edit.plugin.as_str(), plugin_edit(plugins, &rules, edit)?)));
+    let changelogs =
+        saved.changelogs.iter().map(|new| Ok(("wasmfold", changelog(project, &own, new)?)));
+    let (proposed, intended) = Error::both(
+        Error::all(edits.chain(changelogs).collect::<Vec<Result<_, Problem>>>()),
+        intents(project, saved),
+    )?;
 
     let (mut changes, mut errors) = (BTreeMap::new(), Error::default());
-    for (author, change) in proposed.into_iter().chain(intended.into_iter().map(|change| ("wasmfold", change))) {
+    for (author, change) in
+        proposed.into_iter().chain(intended.into_iter().map(|change| ("wasmfold", change)))
+    {
         // Two new files could be one on a file system that ignores letter case.
-        let key = if change.before.is_none() { protected::folded(&change.path) } else { change.path.to_string() };
+        let key = if change.before.is_none() {
+            protected::folded(&change.path)
+        } else {
+            change.path.to_string()
+        };
         match changes.entry(key) {
             _ if change.before == change.after => {}
             Entry::Vacant(entry) => _ = entry.insert((author, change)),
             Entry::Occupied(entry) if entry.get().1 == change => {}
             Entry::Occupied(entry) => {
-                let message = format!("`{}` and `{author}` both edit {}, in different ways", entry.get().0, change.path);
-                let problem = Problem::error("edit::conflict", message).at(Place::file(&change.path));
+                let message = format!(
+                    "`{}` and `{author}` both edit {}, in different ways",
+                    entry.get().0,
+                    change.path
+                );
+                let problem =
+                    Problem::error("edit::conflict", message).at(Place::file(&change.path));
                 errors.add(problem.help("Nothing was written. Let only one package in the config keep its version in that file."));
             }
         }
@@ -76,16 +98,28 @@ fn rules<'a>(project: &'a Project, saved: &'a SavedPlan) -> Result<Rules<'a>> {
 }
 
 fn plugin_edit(plugins: &Plugins, rules: &Rules, saved: &SavedEdit) -> Result<Change, Problem> {
-    let unknown = || forged(&format!("it edits {} in the name of `{}`, which is no plugin here", saved.path, saved.plugin));
+    let unknown = || {
+        forged(&format!(
+            "it edits {} in the name of `{}`, which is no plugin here",
+            saved.path, saved.plugin
+        ))
+    };
     let plugin = &plugins.0.get(&saved.plugin).ok_or_else(unknown)?.plugin;
     let found = plugin.edit_target(&saved.path);
-    let target = found.as_ref().map(|(path, text)| Target { path, text: text.as_deref() }).map_err(String::as_str);
+    let target = found
+        .as_ref()
+        .map(|(path, text)| Target { path, text: text.as_deref() })
+        .map_err(String::as_str);
     rules.check(&plugin.id, &plugin.grant, &saved.to_edit(), target)?;
     let (path, before) = found.expect("the check refuses an edit with no target");
     Ok(Change::text(path, before, &saved.text))
 }
 
-fn changelog(project: &Project, own: &HashSet<RepoPath>, new: &SavedChangelog) -> Result<Change, Problem> {
+fn changelog(
+    project: &Project,
+    own: &HashSet<RepoPath>,
+    new: &SavedChangelog,
+) -> Result<Change, Problem> {
     let path = new.path.clone();
     if !own.contains(&path) {
         return Err(forged(&format!("{path} is not the changelog of a released package")));
@@ -105,11 +139,14 @@ fn intents(project: &Project, saved: &SavedPlan) -> Result<Vec<Change>> {
     for intent in &saved.intents {
         match intent {
             Intent::DeleteChangeset { id } => _ = consumed.insert(id.as_str()),
-            Intent::ClearChannelBump { package } => edits.push(edit::Change::ClearChannelBump { id: package.clone() }),
+            Intent::ClearChannelBump { package } => {
+                edits.push(edit::Change::ClearChannelBump { id: package.clone() })
+            }
         }
     }
     let paths = project.changeset_paths().into_iter();
-    let paths = paths.filter(|path| changeset::id_of(path.name()).is_some_and(|id| consumed.contains(id)));
+    let paths =
+        paths.filter(|path| changeset::id_of(path.name()).is_some_and(|id| consumed.contains(id)));
     let mut changes = Error::all(paths.map(|path| {
         // Of a link, the link goes and its target stays.
         let before = match project.view.link_text(path) {
@@ -120,20 +157,33 @@ fn intents(project: &Project, saved: &SavedPlan) -> Result<Vec<Change>> {
     }))?;
     if !edits.is_empty() {
         let source = &project.config.file.source;
-        changes.push(own_file(project.session, &project.protected, &source.path, Some(source.text.clone()), &edit::apply(source, &edits)?)?);
+        changes.push(own_file(
+            project.session,
+            &project.protected,
+            &source.path,
+            Some(source.text.clone()),
+            &edit::apply(source, &edits)?,
+        )?);
     }
     Ok(changes)
 }
 
 /// A change to the config or a changeset, which alone may be written in the changeset folder.
-pub fn own_file(session: &Session, protected: &Protected, path: &RepoPath, before: Option<Arc<str>>, after: &str) -> Result<Change> {
+pub fn own_file(
+    session: &Session,
+    protected: &Protected,
+    path: &RepoPath,
+    before: Option<Arc<str>>,
+    after: &str,
+) -> Result<Change> {
     let resolved = match session.view()?.locate(path) {
         Ok(found) => found.path,
         Err(wasmfold_sandbox::Unreadable::Missing) => path.clone(),
         Err(cause) => return Err(unreadable(session, "write", path, &cause).into()),
     };
     if let Some(what) = protected.reason_for_own_file(&resolved) {
-        let problem = Problem::error("project::protected", format!("cannot write {resolved}: it is {what}"));
+        let problem =
+            Problem::error("project::protected", format!("cannot write {resolved}: it is {what}"));
         return Err(problem.help("Choose another name or folder.").into());
     }
     Ok(Change::text(resolved, before, after))
@@ -141,10 +191,15 @@ pub fn own_file(session: &Session, protected: &Protected, path: &RepoPath, befor
 
 /// A new file that Git ignores would be left out of the release commit.
 pub fn refuse_ignored(session: &Session, changes: &[Change]) -> Result<()> {
-    let new: Vec<_> = changes.iter().filter(|change| change.before.is_none()).map(|change| &change.path).collect();
+    let new: Vec<_> = changes
+        .iter()
+        .filter(|change| change.before.is_none())
+        .map(|change| &change.path)
+        .collect();
     let ignored = session.git()?.ignored(&new)?;
     let refusals = new.into_iter().filter(|path| ignored.contains(path.as_str())).map(|path| {
-        Problem::error("project::ignored", format!("cannot create {path}: Git ignores it")).help("Take it out of what Git ignores.")
+        Problem::error("project::ignored", format!("cannot create {path}: Git ignores it"))
+            .help("Take it out of what Git ignores.")
     });
     Error(refusals.collect()).or(())
 }

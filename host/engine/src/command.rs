@@ -51,8 +51,11 @@ pub fn run(session: &Session, command: &Command, folder: &RepoPath) -> Result<()
         Stream::Null => Ok(Stdio::null()),
         Stream::Pipe => writer.try_clone().map(Stdio::from).map_err(cannot_start),
     };
-    let stdout = if session.options.reserve_stdout { io::stderr().into() } else { Stdio::inherit() };
-    process.stdout(target(command.stdout, stdout)?).stderr(target(command.stderr, Stdio::inherit())?);
+    let stdout =
+        if session.options.reserve_stdout { io::stderr().into() } else { Stdio::inherit() };
+    process
+        .stdout(target(command.stdout, stdout)?)
+        .stderr(target(command.stderr, Stdio::inherit())?);
     drop(writer);
 
     let seconds = policy.timeout_seconds(command);
@@ -66,7 +69,10 @@ pub fn run(session: &Session, command: &Command, folder: &RepoPath) -> Result<()
     let cause = match ending.map_err(|error| format!("cannot be waited for: {error}"))? {
         Ending::Exited(status) if status.success() => return Ok(()),
         Ending::Exited(status) => format!("failed with {status}"),
-        Ending::TimedOut => format!("was ended after {} s, the limit of its `timeout-seconds`", seconds.unwrap_or_default()),
+        Ending::TimedOut => format!(
+            "was ended after {} s, the limit of its `timeout-seconds`",
+            seconds.unwrap_or_default()
+        ),
         Ending::Interrupted => "was interrupted".into(),
     };
     Err(cause + &tail.text().map(|text| format!("\nIts output ends:\n{text}")).unwrap_or_default())
@@ -84,13 +90,27 @@ fn program(session: &Session, command: &Command, folder: &Path) -> Result<PathBu
         return Ok(folder.join(name));
     }
     let sandboxed = session.options.policy.is_sandboxed();
-    let search = command.extra_env.get("PATH").filter(|_| !sandboxed).map(Into::into).or(env::var_os("PATH")).unwrap_or_default();
-    let search = env::join_paths(env::split_paths(&search).filter(|folder| folder.is_absolute())).ok();
-    let is_supplied = |path: Option<RepoPath>| path.is_some_and(|path| sandboxed || session.view().is_ok_and(|view| view.tracks(&path).is_some()));
+    let search = command
+        .extra_env
+        .get("PATH")
+        .filter(|_| !sandboxed)
+        .map(Into::into)
+        .or(env::var_os("PATH"))
+        .unwrap_or_default();
+    let search =
+        env::join_paths(env::split_paths(&search).filter(|folder| folder.is_absolute())).ok();
+    let is_supplied = |path: Option<RepoPath>| {
+        path.is_some_and(|path| {
+            sandboxed || session.view().is_ok_and(|view| view.tracks(&path).is_some())
+        })
+    };
     let mut found = which::which_in_all(name, search, folder).into_iter().flatten();
     let outside = found.find(|program| {
         // Both the entry and, if that is a link, its target.
-        let entry = program.parent().and_then(|parent| session.in_repository(parent)).and_then(|parent| format!("{parent}/{name}").parse().ok());
+        let entry = program
+            .parent()
+            .and_then(|parent| session.in_repository(parent))
+            .and_then(|parent| format!("{parent}/{name}").parse().ok());
         !is_supplied(entry) && !is_supplied(session.in_repository(program))
     });
     outside.ok_or_else(|| format!("cannot be started: `{name}` is not on the PATH. A program in the repository needs a path, such as `./{name}`"))

@@ -21,20 +21,32 @@ pub struct Draft {
 pub fn commit(project: &Project, draft: &Draft) -> Result<Change> {
     let path = free_path(project, &draft.name);
     let mut errors = Error::default();
-    let tag = errors.take(draft.tag.as_deref().map(|tag| project.config.tag(tag)).transpose()).flatten();
+    let tag =
+        errors.take(draft.tag.as_deref().map(|tag| project.config.tag(tag)).transpose()).flatten();
     let mut named = HashSet::new();
     for (id, _) in &draft.packages {
         errors.take(project.config.package(id));
         if !named.insert(id) {
-            errors.add(Problem::error("changeset::duplicate", format!("`{id}` is named twice")).help("Give each package once."));
+            errors.add(
+                Problem::error("changeset::duplicate", format!("`{id}` is named twice"))
+                    .help("Give each package once."),
+            );
         }
     }
     if draft.summary.trim().is_empty() {
-        errors.add(Problem::error("changeset::empty-summary", "the summary is empty").help("Tell users what changed, with `--summary`."));
+        errors.add(
+            Problem::error("changeset::empty-summary", "the summary is empty")
+                .help("Tell users what changed, with `--summary`."),
+        );
     }
     let (path, ()) = Error::both(path, errors.or(()))?;
 
-    let entries = draft.packages.iter().cloned().map(|(package, level)| Entry { package, level, tag: tag.map(Into::into), place: None });
+    let entries = draft.packages.iter().cloned().map(|(package, level)| Entry {
+        package,
+        level,
+        tag: tag.map(Into::into),
+        place: None,
+    });
     let text = changeset::render(&entries.collect::<Vec<_>>(), &draft.summary);
     let change = changes::own_file(project.session, &project.protected, &path, None, &text)?;
     recover::write(project.session, "commit", change.clone())?;
@@ -45,7 +57,9 @@ pub fn commit(project: &Project, draft: &Draft) -> Result<Change> {
 pub fn free_path(project: &Project, name: &str) -> Result<RepoPath> {
     let path = project.folder.child(&changeset::file_name(name)?);
     if project::has_file(project.session, &path)? {
-        return Err(Problem::error("changeset::exists", format!("{path} exists already")).help("Choose another name, or edit that file.").into());
+        return Err(Problem::error("changeset::exists", format!("{path} exists already"))
+            .help("Choose another name, or edit that file.")
+            .into());
     }
     Ok(path)
 }
@@ -54,13 +68,24 @@ pub fn free_path(project: &Project, name: &str) -> Result<RepoPath> {
 /// belongs to the packages in the nearest folder above it that has any.
 pub fn changed_packages<'a>(project: &'a Project) -> Result<BTreeSet<&'a str>> {
     let git = project.session.git()?;
-    let folders: HashSet<_> = project.config.packages.values().map(|package| &package.path).collect();
-    let paths = git.uncommitted()?.into_iter().chain(git.changed_since(&project.config.branches.base));
-    let paths = paths.filter_map(|path| RepoPath::clean(&path).ok()).filter(|path| !path.is_in(&project.folder));
+    let folders: HashSet<_> =
+        project.config.packages.values().map(|package| &package.path).collect();
+    let paths =
+        git.uncommitted()?.into_iter().chain(git.changed_since(&project.config.branches.base));
+    let paths = paths
+        .filter_map(|path| RepoPath::clean(&path).ok())
+        .filter(|path| !path.is_in(&project.folder));
     let owners = paths.filter_map(|path| {
-        let mut above = std::iter::successors(Some(path), |path| (!path.is_root()).then(|| path.parent()));
+        let mut above =
+            std::iter::successors(Some(path), |path| (!path.is_root()).then(|| path.parent()));
         above.find(|folder| folders.contains(folder))
     });
     let owners: HashSet<_> = owners.collect();
-    Ok(project.config.packages.iter().filter(|(_, package)| owners.contains(&package.path)).map(|(id, _)| id.as_str()).collect())
+    Ok(project
+        .config
+        .packages
+        .iter()
+        .filter(|(_, package)| owners.contains(&package.path))
+        .map(|(id, _)| id.as_str())
+        .collect())
 }

@@ -37,13 +37,32 @@ impl Git {
     pub fn discover() -> Result<Self> {
         // A relative entry, such as `.`, would find a program that the repository supplies.
         let search = env::var_os("PATH").unwrap_or_default();
-        let search = env::join_paths(env::split_paths(&search).filter(|folder| folder.is_absolute())).ok();
-        let program = which::which_in("git", search, ".")
-            .map_err(|_| Problem::error("git::missing", "cannot find `git`").help("Install Git, and put it on the PATH."))?;
-        let mut git = Self { program, root: ".".into(), state: PathBuf::new(), shallow: false, in_subfolder: false };
-        let questions = ["rev-parse", "--show-toplevel", "--is-shallow-repository", "--show-prefix", "--git-path", "wasmfold"];
+        let search =
+            env::join_paths(env::split_paths(&search).filter(|folder| folder.is_absolute())).ok();
+        let program = which::which_in("git", search, ".").map_err(|_| {
+            Problem::error("git::missing", "cannot find `git`")
+                .help("Install Git, and put it on the PATH.")
+        })?;
+        let mut git = Self {
+            program,
+            root: ".".into(),
+            state: PathBuf::new(),
+            shallow: false,
+            in_subfolder: false,
+        };
+        let questions = [
+            "rev-parse",
+            "--show-toplevel",
+            "--is-shallow-repository",
+            "--show-prefix",
+            "--git-path",
+            "wasmfold",
+        ];
         let answers = git.text(&questions).map_err(|mut error| {
-            error.0[0].help = Some("Run wasmfold inside the work tree of a Git repository. `git init` makes one.".into());
+            error.0[0].help = Some(
+                "Run wasmfold inside the work tree of a Git repository. `git init` makes one."
+                    .into(),
+            );
             error
         })?;
         let [root, shallow, prefix, state] = answers.lines().collect::<Vec<_>>()[..] else {
@@ -58,19 +77,35 @@ impl Git {
     pub fn files(&self, untracked: bool) -> Result<Vec<(RepoPath, bool)>> {
         let arguments = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"];
         let listing = self.output(&arguments[..if untracked { 6 } else { 4 }], b"")?;
-        Ok(fields(&listing).filter_map(|entry| Some((RepoPath::clean(entry.get(2..)?).ok()?, !entry.starts_with('?')))).collect())
+        Ok(fields(&listing)
+            .filter_map(|entry| {
+                Some((RepoPath::clean(entry.get(2..)?).ok()?, !entry.starts_with('?')))
+            })
+            .collect())
     }
 
     /// The paths that are staged, modified or untracked.
     pub fn uncommitted(&self) -> Result<Vec<String>> {
-        let listing = self.output(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"], b"")?;
-        Ok(listing.split(|&byte| byte == 0).filter_map(|entry| Some(String::from_utf8_lossy(entry.get(3..)?).into())).collect())
+        let listing = self.output(
+            &["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"],
+            b"",
+        )?;
+        Ok(listing
+            .split(|&byte| byte == 0)
+            .filter_map(|entry| Some(String::from_utf8_lossy(entry.get(3..)?).into()))
+            .collect())
     }
 
     /// The paths that the commits since the branch point with `base` change, if that is known.
     pub fn changed_since(&self, base: &str) -> Vec<String> {
-        let changed = |base: &str| self.output(&["diff", "--name-only", "-z", "--end-of-options", &format!("{base}...HEAD"), "--"], b"");
-        let listing = changed(&format!("origin/{base}")).or_else(|_| changed(base)).unwrap_or_default();
+        let changed = |base: &str| {
+            self.output(
+                &["diff", "--name-only", "-z", "--end-of-options", &format!("{base}...HEAD"), "--"],
+                b"",
+            )
+        };
+        let listing =
+            changed(&format!("origin/{base}")).or_else(|_| changed(base)).unwrap_or_default();
         fields(&listing).map(String::from).collect()
     }
 
@@ -81,7 +116,8 @@ impl Git {
         }
         // The `./` keeps a name that starts with a colon from being read as a pattern.
         let input: String = paths.iter().map(|path| format!("./{path}\0")).collect();
-        let output = self.run(&["check-ignore", "-z", "--stdin", "--no-index"], input.as_bytes())?;
+        let output =
+            self.run(&["check-ignore", "-z", "--stdin", "--no-index"], input.as_bytes())?;
         let none = output.status.code() == Some(1);
         let listing = if none { Vec::new() } else { succeeded("check-ignore", output)? };
         Ok(fields(&listing).map(|path| path.strip_prefix("./").unwrap_or(path).into()).collect())
@@ -89,20 +125,31 @@ impl Git {
 
     /// The names of all tags, sorted.
     pub fn tags(&self) -> Result<Vec<String>> {
-        let mut tags: Vec<_> = self.text(&["for-each-ref", "--format=%(refname:strip=2)", "refs/tags"])?.lines().map(String::from).collect();
+        let mut tags: Vec<_> = self
+            .text(&["for-each-ref", "--format=%(refname:strip=2)", "refs/tags"])?
+            .lines()
+            .map(String::from)
+            .collect();
         tags.sort();
         Ok(tags)
     }
 
     /// Whether the clone was made to leave tags out.
     pub fn may_lack_tags(&self) -> bool {
-        self.shallow || self.text(&["config", "--get-regexp", r"^remote\..*\.tagopt$", "no-tags"]).is_ok()
+        self.shallow
+            || self.text(&["config", "--get-regexp", r"^remote\..*\.tagopt$", "no-tags"]).is_ok()
     }
 
     /// The remote's default branch, or else `main` or `master`, or else the current one.
     pub fn base_branch(&self) -> String {
         let remote = self.text(&["symbolic-ref", "--short", "refs/remotes/origin/HEAD"]);
-        let usual = ["for-each-ref", "--count=1", "--format=%(refname:strip=2)", "refs/heads/main", "refs/heads/master"];
+        let usual = [
+            "for-each-ref",
+            "--count=1",
+            "--format=%(refname:strip=2)",
+            "refs/heads/main",
+            "refs/heads/master",
+        ];
         let named = remote.ok().and_then(|name| Some(name.strip_prefix("origin/")?.to_owned()));
         let named = named.or_else(|| self.text(&usual).ok().filter(|name| !name.is_empty()));
         let named = named.or_else(|| self.text(&["symbolic-ref", "--short", "HEAD"]).ok());
@@ -111,7 +158,13 @@ impl Git {
 
     /// The full name of the commit that `reference` names.
     pub fn commit(&self, reference: &str) -> Result<String> {
-        let found = self.text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{reference}^{{commit}}")]);
+        let found = self.text(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{reference}^{{commit}}"),
+        ]);
         found.map(|name| name.trim().into()).map_err(|_| {
             Problem::error("git::unknown-commit", format!("`{reference}` names no commit here"))
                 .help("Fetch it first. In GitHub Actions, check out with `fetch-depth: 0`.")
@@ -122,10 +175,15 @@ impl Git {
     /// What each path is in a commit. Links are followed as long as they stay inside it.
     pub fn objects(&self, commit: &str, paths: &[&RepoPath]) -> Result<Vec<Object>> {
         if let Some(path) = paths.iter().find(|path| path.as_str().contains('\n')) {
-            return Err(failure("cat-file", &format!("{:?} holds a line break", path.as_str())).into());
+            return Err(
+                failure("cat-file", &format!("{:?} holds a line break", path.as_str())).into()
+            );
         }
         let input: String = paths.iter().map(|path| format!("{commit}:{path}\n")).collect();
-        let output = self.output(&["cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks"], input.as_bytes())?;
+        let output = self.output(
+            &["cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks"],
+            input.as_bytes(),
+        )?;
         let mut rest = &output[..];
         let objects = paths.iter().map(|_| {
             let (header, after) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')? + 1);
@@ -139,13 +197,21 @@ impl Git {
                 _ => Object::Missing,
             })
         });
-        Ok(objects.collect::<Option<_>>().ok_or_else(|| failure("cat-file", "its output is cut short"))?)
+        Ok(objects
+            .collect::<Option<_>>()
+            .ok_or_else(|| failure("cat-file", "its output is cut short"))?)
     }
 
     /// No hook or monitor runs, and the index is not refreshed on disk.
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
+        command.args([
+            "--no-optional-locks",
+            "-c",
+            "core.fsmonitor=false",
+            "-c",
+            "core.hooksPath=/dev/null",
+        ]);
         command.args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         if self.root != Path::new(".") {
             command.current_dir(&self.root);
@@ -176,7 +242,10 @@ impl Git {
 
 /// The NUL-ended fields of some output. A name that is not UTF-8 is left out: no path can name it.
 fn fields(output: &[u8]) -> impl Iterator<Item = &str> {
-    output.split(|&byte| byte == 0).filter_map(|field| str::from_utf8(field).ok()).filter(|field| !field.is_empty())
+    output
+        .split(|&byte| byte == 0)
+        .filter_map(|field| str::from_utf8(field).ok())
+        .filter(|field| !field.is_empty())
 }
 
 fn succeeded(subcommand: &str, output: Output) -> Result<Vec<u8>> {
@@ -187,5 +256,6 @@ fn succeeded(subcommand: &str, output: Output) -> Result<Vec<u8>> {
 }
 
 fn failure(subcommand: &str, cause: &str) -> Problem {
-    Problem::error("git", format!("`git {subcommand}` failed: {cause}")).help("Check that `git status` works in this folder.")
+    Problem::error("git", format!("`git {subcommand}` failed: {cause}"))
+        .help("Check that `git status` works in this folder.")
 }

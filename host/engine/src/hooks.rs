@@ -26,21 +26,39 @@ struct Hook<'a> {
 impl<'a> Hooks<'a> {
     pub fn of(project: &'a Project, release: &Summary, journal: Option<&Journal>) -> Result<Self> {
         let (session, mut hooks) = (project.session, Vec::new());
-        for (package, settings) in release.packages.iter().filter_map(|bump| project.config.packages.get_key_value(&bump.id)) {
+        for (package, settings) in release
+            .packages
+            .iter()
+            .filter_map(|bump| project.config.packages.get_key_value(&bump.id))
+        {
             let mut repeats: HashMap<Digest, usize> = HashMap::new();
-            for command in project.config.resolver.get(&settings.resolver).into_iter().flat_map(|resolver| &resolver.post_version) {
-                let what = serde_json::json!([package, command.command, command.args, command.extra_env]);
+            for command in project
+                .config
+                .resolver
+                .get(&settings.resolver)
+                .into_iter()
+                .flat_map(|resolver| &resolver.post_version)
+            {
+                let what =
+                    serde_json::json!([package, command.command, command.args, command.extra_env]);
                 let what = Digest::of(what.to_string());
                 let repeat = repeats.entry(what).and_modify(|count| *count += 1).or_default();
                 let key = Digest::of(format!("{what} {repeat}"));
                 let ended = journal.is_some_and(|journal| journal.ended_hooks.contains(&key));
                 if !ended && (command.dry_run || !session.options.dry_run) {
-                    hooks.push(Hook { package, folder: project.package_folder(package)?, command, key });
+                    hooks.push(Hook {
+                        package,
+                        folder: project.package_folder(package)?,
+                        command,
+                        key,
+                    });
                 }
             }
         }
         let mut refusals = Vec::new();
-        for refusal in hooks.iter().filter_map(|hook| session.options.policy.check_command(hook.command).err()) {
+        for refusal in
+            hooks.iter().filter_map(|hook| session.options.policy.check_command(hook.command).err())
+        {
             if !refusals.contains(&refusal) {
                 refusals.push(refusal);
             }
@@ -68,10 +86,18 @@ impl<'a> Hooks<'a> {
         Ok(())
     }
 
-    fn run_one(&self, Hook { package, folder, command, .. }: &Hook, help: &str) -> Result<(), Problem> {
+    fn run_one(
+        &self,
+        Hook { package, folder, command, .. }: &Hook,
+        help: &str,
+    ) -> Result<(), Problem> {
         self.session.tell(&format!("Running `{}` for {package}", command.line()));
         command::run(self.session, command, folder).map_err(|cause| {
-            Problem::error("hook", format!("the post-version hook `{}` of `{package}` {cause}", command.line())).help(help)
+            Problem::error(
+                "hook",
+                format!("the post-version hook `{}` of `{package}` {cause}", command.line()),
+            )
+            .help(help)
         })
     }
 }

@@ -43,13 +43,20 @@ impl<'a> Site<'a> {
             (_, Some(usual)) if !force && has_config(&usual)? => usual,
             (Some(target), _) => project::own_folder(session, target, "`--target`")?,
             (None, Some(usual)) => usual,
-            (None, None) => project::candidate_folders(session)?.pop().expect("there is a candidate"),
+            (None, None) => {
+                project::candidate_folders(session)?.pop().expect("there is a candidate")
+            }
         };
         let taken = has_config(&folder)?;
         if !taken && !force {
             project::refuse_json_config(session, &folder)?;
         }
-        Ok(Self { session, path: folder.child(config::FILE_NAME), taken, from_subfolder: session.git()?.in_subfolder })
+        Ok(Self {
+            session,
+            path: folder.child(config::FILE_NAME),
+            taken,
+            from_subfolder: session.git()?.in_subfolder,
+        })
     }
 
     /// The ids of all built-in ecosystems.
@@ -60,12 +67,24 @@ impl<'a> Site<'a> {
     /// Those that have a package with a name and a version here.
     pub fn detect_ecosystems(&self) -> Result<Vec<String>> {
         let mut detected = Vec::new();
-        for (id, members) in self.loader().load(builtin_ids().into_iter().collect())?.discover_each() {
+        for (id, members) in
+            self.loader().load(builtin_ids().into_iter().collect())?.discover_each()
+        {
             match members {
-                Ok(members) => detected.extend(members.iter().any(|member| member.name.is_some() && member.versioned).then_some(id)),
+                Ok(members) => detected.extend(
+                    members
+                        .iter()
+                        .any(|member| member.name.is_some() && member.versioned)
+                        .then_some(id),
+                ),
                 Err(error) => {
-                    error.0.into_iter().for_each(|problem| self.session.note(Problem { severity: Severity::Warning, ..problem }));
-                    let note = Problem::warning("init::undetected", format!("`{id}` is left out, since its files cannot be read"));
+                    error.0.into_iter().for_each(|problem| {
+                        self.session.note(Problem { severity: Severity::Warning, ..problem })
+                    });
+                    let note = Problem::warning(
+                        "init::undetected",
+                        format!("`{id}` is left out, since its files cannot be read"),
+                    );
                     self.session.note(note.help(format!("Mend them, add `[resolver.{id}]` to the config, and run `wasmfold config sync`.")));
                 }
             }
@@ -79,17 +98,34 @@ impl<'a> Site<'a> {
 
     pub fn write(&self, starter: &Starter) -> Result<Initialised> {
         let session = self.session;
-        let discovered: Discovered = self.loader().load(starter.ecosystems.iter().map(String::as_str).collect())?.discover()?;
+        let discovered: Discovered = self
+            .loader()
+            .load(starter.ecosystems.iter().map(String::as_str).collect())?
+            .discover()?;
         let packages = sync::compare(None, &discovered, &session.notes)?.added;
         let text = starter.text(&packages);
-        project::parse_config(session, Source { path: self.path.clone(), text: text.as_str().into() }, Arc::default())?;
+        project::parse_config(
+            session,
+            Source { path: self.path.clone(), text: text.as_str().into() },
+            Arc::default(),
+        )?;
 
         let folder = self.path.parent();
-        let before = self.taken.then(|| project::read(session, &self.path, config::LARGEST)).transpose()?;
-        let change = changes::own_file(session, &Protected::new(&folder, &[]), &self.path, before.map(|source| source.text), &text)?;
+        let before =
+            self.taken.then(|| project::read(session, &self.path, config::LARGEST)).transpose()?;
+        let change = changes::own_file(
+            session,
+            &Protected::new(&folder, &[]),
+            &self.path,
+            before.map(|source| source.text),
+            &text,
+        )?;
         recover::write(session, "init", change.clone())?;
         if !project::candidate_folders(session)?.contains(&folder) {
-            let note = Problem::warning("init::unusual-folder", format!("other commands do not look in {folder} by themselves"));
+            let note = Problem::warning(
+                "init::unusual-folder",
+                format!("other commands do not look in {folder} by themselves"),
+            );
             session.note(note.help(format!("Set CHANGESET_PATH={folder} wherever you run them.")));
         }
         Ok(Initialised { change, packages })

@@ -42,7 +42,11 @@ fn inspect(project: &Project) -> Result<(Plugins, Workspace, BTreeMap<String, Di
     let Some(plugins) = errors.take(project.plugins()) else { return Err(errors) };
     let inspected = threads::map(&Vec::from_iter(by_ecosystem), &|(ecosystem, references)| {
         let inspection = plugins.get(ecosystem).inspect(references, &Arc::default())?;
-        Ok::<_, Error>(Inspected { ecosystem: ecosystem.to_string(), references: references.clone(), inspection })
+        Ok::<_, Error>(Inspected {
+            ecosystem: ecosystem.to_string(),
+            references: references.clone(),
+            inspection,
+        })
     });
     let ((), inspected) = Error::both(errors.or(()), Error::all(inspected))?;
     let mut workspace = Workspace::new(&project.config, inspected)?;

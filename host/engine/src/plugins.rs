@@ -43,7 +43,9 @@ pub struct ChannelFlag {
 impl BuiltinData {
     /// An ecosystem that is not built in has none.
     pub fn of(id: &str) -> Self {
-        builtin(id).map(|builtin| toml::from_str(builtin.data).expect("a built-in's data is valid")).unwrap_or_default()
+        builtin(id)
+            .map(|builtin| toml::from_str(builtin.data).expect("a built-in's data is valid"))
+            .unwrap_or_default()
     }
 }
 
@@ -68,7 +70,9 @@ impl Project<'_> {
     /// Every plugin that the config registers, used or not, and the built-ins that packages use.
     pub(crate) fn plugins(&self) -> Result<Plugins> {
         let used = self.config.packages.values().map(|package| &package.resolver);
-        let plugins = self.loader().load(used.chain(self.config.plugins.keys()).map(String::as_str).collect())?;
+        let plugins = self
+            .loader()
+            .load(used.chain(self.config.plugins.keys()).map(String::as_str).collect())?;
         self.refuse_private_origins(&plugins)?;
         Ok(plugins)
     }
@@ -79,9 +83,12 @@ impl Project<'_> {
             let private = plugin.grant.origins.iter().filter(|origin| origin.is_private_address());
             for origin in private.filter(|origin| !plugin.grant.private_origins.contains(origin)) {
                 errors.add(
-                    Problem::error("policy::private-origin", format!("plugin `{id}` asks for {origin}, which is not a public address"))
-                        .at(self.config.file.place(&["plugins", id, "allowed-origins"]))
-                        .help(format!("If you trust it, add --allow-private-origin {origin}")),
+                    Problem::error(
+                        "policy::private-origin",
+                        format!("plugin `{id}` asks for {origin}, which is not a public address"),
+                    )
+                    .at(self.config.file.place(&["plugins", id, "allowed-origins"]))
+                    .help(format!("If you trust it, add --allow-private-origin {origin}")),
                 );
             }
         }
@@ -93,10 +100,17 @@ impl Loader<'_> {
     pub fn load(self, ids: BTreeSet<&str>) -> Result<Plugins> {
         let most = self.session.options.policy.code_limits().plugins;
         if ids.iter().filter(|id| builtin(id).is_none()).count() > most {
-            let problem = Problem::error("policy::plugins", format!("this profile loads at most {most} plugins that are not built in"));
-            return Err(problem.at(self.config.map(|config| config.file.place(&["plugins"]))).help("Remove those that no package uses.").into());
+            let problem = Problem::error(
+                "policy::plugins",
+                format!("this profile loads at most {most} plugins that are not built in"),
+            );
+            return Err(problem
+                .at(self.config.map(|config| config.file.place(&["plugins"])))
+                .help("Remove those that no package uses.")
+                .into());
         }
-        let loaded = Error::all(ids.into_iter().map(|id| Ok::<_, Error>((id.to_owned(), self.one(id)?))))?;
+        let loaded =
+            Error::all(ids.into_iter().map(|id| Ok::<_, Error>((id.to_owned(), self.one(id)?))))?;
         self.session.debug("loaded the plugins");
         Ok(Plugins(loaded.into_iter().collect()))
     }
@@ -106,24 +120,48 @@ impl Loader<'_> {
         let asked = self.config.and_then(|config| config.plugins.get(id)).unwrap_or(&unasked);
         let (code, sha256) = match (&asked.path, builtin(id)) {
             (Some(path), _) => self.code(path, asked.is_javascript())?,
-            (None, Some(builtin)) => (Code::Builtin(builtin), builtin.sha256.parse().expect("the build wrote a digest")),
+            (None, Some(builtin)) => {
+                (Code::Builtin(builtin), builtin.sha256.parse().expect("the build wrote a digest"))
+            }
             (None, None) => {
                 let known = builtins().map(|builtin| builtin.id).collect::<Vec<_>>();
-                let problem = Problem::error("config::unknown-ecosystem", format!("there is no ecosystem `{id}`"));
-                return Err(problem.suggest(id, known.iter().copied(), format!("The built-in ones are {}.", known.join(", "))).into());
+                let problem = Problem::error(
+                    "config::unknown-ecosystem",
+                    format!("there is no ecosystem `{id}`"),
+                );
+                return Err(problem
+                    .suggest(
+                        id,
+                        known.iter().copied(),
+                        format!("The built-in ones are {}.", known.join(", ")),
+                    )
+                    .into());
             }
         };
         if let Some(pinned) = asked.sha256.filter(|pinned| *pinned != sha256) {
             let config = self.trusted.and_then(|trusted| trusted.config.as_ref()).or(self.config);
-            return Err(Problem::error("plugin::pin", format!("plugin `{id}` is pinned to {pinned}, but its SHA-256 is {sha256}"))
-                .at(config.map(|config| config.file.place(&["plugins", id, "sha256"])))
-                .help("None of it has run. If you have reviewed the new code, update `sha256`.")
-                .into());
+            return Err(Problem::error(
+                "plugin::pin",
+                format!("plugin `{id}` is pinned to {pinned}, but its SHA-256 is {sha256}"),
+            )
+            .at(config.map(|config| config.file.place(&["plugins", id, "sha256"])))
+            .help("None of it has run. If you have reviewed the new code, update `sha256`.")
+            .into());
         }
-        let options = self.config.and_then(|config| config.resolver.get(id)).map(|resolver| resolver.options.clone());
+        let options = self
+            .config
+            .and_then(|config| config.resolver.get(id))
+            .map(|resolver| resolver.options.clone());
         let options = serde_json::Value::from(options.unwrap_or_default()).to_string();
         let grant = self.session.options.policy.grant(asked, &BuiltinData::of(id).allow_rewrite);
-        let plugin = Plugin::load(self.session.sandbox()?, self.session.view()?, id, (code, asked.path.as_ref()), grant, options)?;
+        let plugin = Plugin::load(
+            self.session.sandbox()?,
+            self.session.view()?,
+            id,
+            (code, asked.path.as_ref()),
+            grant,
+            options,
+        )?;
         Ok(Loaded { plugin, sha256, path: asked.path.clone() })
     }
 
@@ -139,7 +177,10 @@ impl Loader<'_> {
         let code = bytes.and_then(|bytes| {
             let sha256 = Digest::of(&bytes);
             match is_javascript {
-                true => Ok((Code::JavaScript(String::from_utf8(bytes).map_err(|_| Unreadable::NotText)?), sha256)),
+                true => Ok((
+                    Code::JavaScript(String::from_utf8(bytes).map_err(|_| Unreadable::NotText)?),
+                    sha256,
+                )),
                 false => Ok((Code::Component(bytes), sha256)),
             }
         });
@@ -155,22 +196,36 @@ impl Plugins {
 
     /// What each plugin discovers.
     pub fn discover_each(&self) -> Vec<(String, Result<Vec<wasmfold_core::ecosystem::Member>>)> {
-        threads::map(&Vec::from_iter(self.0.keys()), &|id| (id.to_string(), self.get(id).discover()))
+        threads::map(&Vec::from_iter(self.0.keys()), &|id| {
+            (id.to_string(), self.get(id).discover())
+        })
     }
 
     pub fn discover(&self) -> Result<Discovered> {
-        let found = self.discover_each().into_iter().map(|(id, members)| members.map(|members| (id, members)));
+        let found = self
+            .discover_each()
+            .into_iter()
+            .map(|(id, members)| members.map(|members| (id, members)));
         Ok(Error::all(found)?.into_iter().collect())
     }
 
     /// The digests of those that are not built in.
     pub fn digests(&self) -> BTreeMap<String, Digest> {
-        self.0.iter().filter(|(_, loaded)| loaded.path.is_some()).map(|(id, loaded)| (id.clone(), loaded.sha256)).collect()
+        self.0
+            .iter()
+            .filter(|(_, loaded)| loaded.path.is_some())
+            .map(|(id, loaded)| (id.clone(), loaded.sha256))
+            .collect()
     }
 }
 
 impl Judge for Plugins {
-    fn judge(&self, ecosystem: &str, proposals: &[Proposal], questions: &[Question]) -> Result<Verdicts> {
+    fn judge(
+        &self,
+        ecosystem: &str,
+        proposals: &[Proposal],
+        questions: &[Question],
+    ) -> Result<Verdicts> {
         self.get(ecosystem).judge(proposals, questions)
     }
 }

@@ -25,20 +25,26 @@ pub struct Project<'a> {
 
 impl<'a> Project<'a> {
     pub fn open(session: &'a Session) -> Result<Self> {
-        let trusted = session.options.config_from.as_ref().map(|reference| Trusted::load(session, reference));
+        let trusted =
+            session.options.config_from.as_ref().map(|reference| Trusted::load(session, reference));
         Self::open_with(session, trusted.transpose()?)
     }
 
     pub(crate) fn open_with(session: &'a Session, trusted: Option<Trusted>) -> Result<Self> {
         let (folder, source) = config_source(session, trusted.as_ref())?;
         let mut config = parse_config(session, source, session.notes.clone())?;
-        let mut plugin_files: Vec<_> = config.plugins.values().filter_map(|plugin| plugin.path.clone()).collect();
+        let mut plugin_files: Vec<_> =
+            config.plugins.values().filter_map(|plugin| plugin.path.clone()).collect();
         if let Some(trusted) = &trusted {
             trusted.govern(&mut config)?;
             plugin_files.extend(config.plugins.values().filter_map(|plugin| plugin.path.clone()));
         }
         let view = session.view()?;
-        let targets: Vec<_> = plugin_files.iter().filter_map(|path| view.locate(path).ok()).map(|found| found.path).collect();
+        let targets: Vec<_> = plugin_files
+            .iter()
+            .filter_map(|path| view.locate(path).ok())
+            .map(|found| found.path)
+            .collect();
         let protected = Protected::new(&folder, &[plugin_files, targets].concat());
         session.debug("read the config");
         Ok(Self { session, view, folder, config: Arc::new(config), trusted, protected })
@@ -47,24 +53,37 @@ impl<'a> Project<'a> {
     /// The files of the pending changesets.
     pub(crate) fn changeset_paths(&self) -> Vec<&RepoPath> {
         let inside = self.view.paths_in(&self.folder).iter().map(|(path, _)| path);
-        let changesets = inside.filter(|path| changeset::id_of(path.name()).is_some() && path.parent() == self.folder);
+        let changesets = inside
+            .filter(|path| changeset::id_of(path.name()).is_some() && path.parent() == self.folder);
         // Git goes on listing a deleted file until the deletion is staged.
-        changesets.filter(|path| !self.view.locate(path).is_ok_and(|found| found.size.is_none())).collect()
+        changesets
+            .filter(|path| !self.view.locate(path).is_ok_and(|found| found.size.is_none()))
+            .collect()
     }
 
     pub(crate) fn changesets(&self) -> Result<Vec<Changeset>> {
         self.warn_of_unseen_changesets();
         let paths = self.changeset_paths().into_iter();
-        Error::all(paths.map(|path| Changeset::parse(&read(self.session, path, changeset::LARGEST)?, &self.config)))
+        Error::all(paths.map(|path| {
+            Changeset::parse(&read(self.session, path, changeset::LARGEST)?, &self.config)
+        }))
     }
 
     fn warn_of_unseen_changesets(&self) {
-        for name in self.view.names_on_disk(&self.folder).iter().filter(|name| changeset::id_of(name).is_some()) {
+        for name in self
+            .view
+            .names_on_disk(&self.folder)
+            .iter()
+            .filter(|name| changeset::id_of(name).is_some())
+        {
             let Ok(path) = RepoPath::clean(&format!("{}/{name}", self.folder)) else { continue };
             if self.view.tracks(&path).is_none() && self.view.folder(&path).is_err() {
                 let problem = unreadable(self.session, "read", &path, &Unreadable::Hidden);
                 let message = format!("{path} is passed over: {}", Unreadable::Hidden);
-                self.session.note(Problem { help: problem.help, ..Problem::warning("changeset::unseen", message) });
+                self.session.note(Problem {
+                    help: problem.help,
+                    ..Problem::warning("changeset::unseen", message)
+                });
             }
         }
     }
@@ -73,7 +92,9 @@ impl<'a> Project<'a> {
     pub(crate) fn package_folder(&self, id: &str) -> Result<RepoPath, Problem> {
         let path = &self.config.package(id)?.path;
         let cause = match self.view.folder(path) {
-            Ok(folder) if folder.is_root() || !self.view.paths_in(&folder).is_empty() => return Ok(folder),
+            Ok(folder) if folder.is_root() || !self.view.paths_in(&folder).is_empty() => {
+                return Ok(folder);
+            }
             Ok(_) => "Git tracks no file in it here".into(),
             Err(cause) => cause.to_string(),
         };
@@ -87,7 +108,11 @@ pub(crate) fn builtin_ids() -> Vec<&'static str> {
     wasmfold_sandbox::builtins().map(|builtin| builtin.id).collect()
 }
 
-pub(crate) fn parse_config(session: &Session, source: Source, notes: Arc<wasmfold_core::Notes>) -> Result<Config> {
+pub(crate) fn parse_config(
+    session: &Session,
+    source: Source,
+    notes: Arc<wasmfold_core::Notes>,
+) -> Result<Config> {
     let config = threads::with_templates(move || Config::parse(source, &builtin_ids(), &notes))?;
     session.learn_secrets(&config);
     Ok(config)
@@ -103,15 +128,22 @@ pub(crate) fn candidate_folders(session: &Session) -> Result<Vec<RepoPath>> {
 
 /// A changeset folder that the operator names, absolute or from the root, in the setting `by`.
 pub(crate) fn own_folder(session: &Session, path: &Path, by: &str) -> Result<RepoPath> {
-    let inside = session.in_repository(&session.git()?.root.join(path)).filter(|path| !path.is_root());
+    let inside =
+        session.in_repository(&session.git()?.root.join(path)).filter(|path| !path.is_root());
     Ok(inside.ok_or_else(|| {
-        Problem::error("project::folder", format!("{by} is {}, which is not a folder inside the repository", path.display()))
-            .help("Name a folder below the repository's root, such as `.changes`.")
+        Problem::error(
+            "project::folder",
+            format!("{by} is {}, which is not a folder inside the repository", path.display()),
+        )
+        .help("Name a folder below the repository's root, such as `.changes`.")
     })?)
 }
 
 /// The changeset folder, with its links resolved, if there is one.
-pub(crate) fn changeset_folder(session: &Session, trusted: Option<&Trusted>) -> Result<Option<RepoPath>> {
+pub(crate) fn changeset_folder(
+    session: &Session,
+    trusted: Option<&Trusted>,
+) -> Result<Option<RepoPath>> {
     let chosen = trusted.and_then(|trusted| trusted.folder.clone());
     for folder in chosen.map_or_else(|| candidate_folders(session), |folder| Ok(vec![folder]))? {
         match session.view()?.folder(&folder) {
@@ -124,11 +156,19 @@ pub(crate) fn changeset_folder(session: &Session, trusted: Option<&Trusted>) -> 
 }
 
 /// The changeset folder and the text of the config in it.
-pub(crate) fn config_source(session: &Session, trusted: Option<&Trusted>) -> Result<(RepoPath, Source)> {
-    let uninitialised = |message: String| Problem::error("project::uninitialised", message).help("Run `wasmfold init` to make one.");
+pub(crate) fn config_source(
+    session: &Session,
+    trusted: Option<&Trusted>,
+) -> Result<(RepoPath, Source)> {
+    let uninitialised = |message: String| {
+        Problem::error("project::uninitialised", message).help("Run `wasmfold init` to make one.")
+    };
     let Some(folder) = changeset_folder(session, trusted)? else {
         let wanted = candidate_folders(session)?.pop().expect("there is a candidate");
-        return Err(uninitialised(format!("this repository has no changeset folder, such as {wanted}")).into());
+        return Err(uninitialised(format!(
+            "this repository has no changeset folder, such as {wanted}"
+        ))
+        .into());
     };
     if !has_file(session, &folder.child(config::FILE_NAME))? {
         refuse_json_config(session, &folder)?;
@@ -140,7 +180,10 @@ pub(crate) fn config_source(session: &Session, trusted: Option<&Trusted>) -> Res
 
 /// Whether anything at all is at `path`, readable or not.
 pub(crate) fn has_file(session: &Session, path: &RepoPath) -> Result<bool> {
-    Ok(session.view()?.locate(path).map_or_else(|cause| cause != Unreadable::Missing, |found| found.size.is_some()))
+    Ok(session
+        .view()?
+        .locate(path)
+        .map_or_else(|cause| cause != Unreadable::Missing, |found| found.size.is_some()))
 }
 
 pub(crate) fn refuse_json_config(session: &Session, folder: &RepoPath) -> Result<()> {
@@ -148,27 +191,44 @@ pub(crate) fn refuse_json_config(session: &Session, folder: &RepoPath) -> Result
     if !has_file(session, &json)? {
         return Ok(());
     }
-    Err(Problem::error("project::json-config", format!("{json} is not a config that wasmfold reads"))
-        .at(Place::file(&json))
-        .help("It may belong to another tool. `wasmfold init --force` writes a config.toml beside it.")
-        .into())
+    Err(Problem::error(
+        "project::json-config",
+        format!("{json} is not a config that wasmfold reads"),
+    )
+    .at(Place::file(&json))
+    .help("It may belong to another tool. `wasmfold init --force` writes a config.toml beside it.")
+    .into())
 }
 
 /// Reads one of the host's own files.
 pub(crate) fn read(session: &Session, path: &RepoPath, limit: u64) -> Result<Source> {
-    let text = session.view()?.text(path, limit).map_err(|cause| unreadable(session, "read", path, &cause))?;
+    let text = session
+        .view()?
+        .text(path, limit)
+        .map_err(|cause| unreadable(session, "read", path, &cause))?;
     Ok(Source { path: path.clone(), text })
 }
 
-pub(crate) fn unreadable(session: &Session, verb: &str, path: &RepoPath, cause: &Unreadable) -> Problem {
+pub(crate) fn unreadable(
+    session: &Session,
+    verb: &str,
+    path: &RepoPath,
+    cause: &Unreadable,
+) -> Problem {
     let help = match cause {
-        Unreadable::Hidden if session.options.policy.is_sandboxed() => "Add it to Git: the sandboxed profile sees only tracked files.",
+        Unreadable::Hidden if session.options.policy.is_sandboxed() => {
+            "Add it to Git: the sandboxed profile sees only tracked files."
+        }
         Unreadable::Hidden => "Take it out of what Git ignores, or add it with `git add --force`.",
-        Unreadable::BrokenLink => "Make the link a relative one that stays inside the repository, or replace it with a file.",
+        Unreadable::BrokenLink => {
+            "Make the link a relative one that stays inside the repository, or replace it with a file."
+        }
         Unreadable::NotFile => "Move what is there out of the way.",
         Unreadable::NotText => "Save it as UTF-8.",
         Unreadable::TooLarge(_) => "Make it smaller.",
         Unreadable::Missing | Unreadable::Failed(_) => "Check the path and its permissions.",
     };
-    Problem::error("project::unreadable", format!("cannot {verb} {path}: {cause}")).at(Place::file(path)).help(help)
+    Problem::error("project::unreadable", format!("cannot {verb} {path}: {cause}"))
+        .at(Place::file(path))
+        .help(help)
 }

@@ -49,8 +49,14 @@ pub fn plan(session: &Session, out: Option<&Path>) -> Result<Prepared> {
     let project = Project::open(session)?;
     let (planned, mut saved, changes) = prepare(&project)?;
     let digest = out.map(|path| {
-        let listings = planned.plugins.0.iter().map(|(id, loaded)| (id.clone(), loaded.plugin.listings()));
-        saved.inputs = Inputs { files: project.view.inputs(), plugins: planned.plugins.digests(), listings: listings.collect(), tags: planned.tags };
+        let listings =
+            planned.plugins.0.iter().map(|(id, loaded)| (id.clone(), loaded.plugin.listings()));
+        saved.inputs = Inputs {
+            files: project.view.inputs(),
+            plugins: planned.plugins.digests(),
+            listings: listings.collect(),
+            tags: planned.tags,
+        };
         let text = saved.to_text();
         if !session.options.dry_run {
             fs::write(path, &text).map_err(|error| io_problem("write", path, &error))?;
@@ -90,18 +96,24 @@ pub fn version(session: &Session, allow_dirty: bool) -> Result<Released> {
         let project = Project::open(session)?;
         prepare(&project).map(|prepared| (project, prepared))
     };
-    let (prepared, uncommitted) = threads::join(prepare, || if allow_dirty { Ok(Vec::new()) } else { git.uncommitted() });
+    let (prepared, uncommitted) =
+        threads::join(prepare, || if allow_dirty { Ok(Vec::new()) } else { git.uncommitted() });
     refuse_uncommitted(session, uncommitted?)?;
     let (project, (Planned { plan, .. }, saved, changes)) = prepared?;
 
-    let record = Record { branch: workflow::release_branch(&project, &plan)?, ..Record::release("version", saved.release, changes) };
+    let record = Record {
+        branch: workflow::release_branch(&project, &plan)?,
+        ..Record::release("version", saved.release, changes)
+    };
     Ok(Released { plan: Some(plan), ..write(&project, writer.as_ref(), record)? })
 }
 
 fn prepare(project: &Project) -> Result<(Planned, SavedPlan, Vec<Change>)> {
     let planned = planning::plan(project)?;
     let Planned { plan, plugins, .. } = &planned;
-    let releasing = Vec::from_iter(plan.released().map(|(package, _)| package.ecosystem.as_str()).collect::<BTreeSet<_>>());
+    let releasing = Vec::from_iter(
+        plan.released().map(|(package, _)| package.ecosystem.as_str()).collect::<BTreeSet<_>>(),
+    );
     let edits = || {
         Error::all(threads::map(&releasing, &|id| {
             let edits = plugins.get(id).plan_edits(plan)?.into_iter();
@@ -128,24 +140,40 @@ fn prepare(project: &Project) -> Result<(Planned, SavedPlan, Vec<Change>)> {
 }
 
 /// Inspects again each ecosystem that has a release, or a file that another has edited.
-fn check_outcome(Planned { plan, plugins, .. }: &Planned, releasing: &[&str], changes: &[Change]) -> Result<()> {
+fn check_outcome(
+    Planned { plan, plugins, .. }: &Planned,
+    releasing: &[&str],
+    changes: &[Change],
+) -> Result<()> {
     let texts = changes.iter().filter_map(|change| match &change.after {
         Some(Content::Text(text)) => Some((change.path.clone(), text.clone())),
         _ => None,
     });
     let overlay = Arc::new(texts.collect::<Overlay>());
     let packages = &plan.workspace.packages;
-    let mut ecosystems = Vec::from_iter(packages.iter().map(|package| package.ecosystem.as_str()).collect::<BTreeSet<_>>());
-    ecosystems.retain(|id| releasing.contains(id) || overlay.keys().any(|path| Glob::any(plugins.get(id).read_patterns(), path)));
+    let mut ecosystems = Vec::from_iter(
+        packages.iter().map(|package| package.ecosystem.as_str()).collect::<BTreeSet<_>>(),
+    );
+    ecosystems.retain(|id| {
+        releasing.contains(id)
+            || overlay.keys().any(|path| Glob::any(plugins.get(id).read_patterns(), path))
+    });
     let checked = threads::map(&ecosystems, &|id| {
-        let own = packages.iter().filter(|package| package.ecosystem == *id).map(|package| package.reference.clone());
-        let after = plugins.get(id).inspect(&own.collect::<Vec<_>>(), &overlay).map_err(|mut error| {
-            for problem in &mut error.0 {
-                problem.message = format!("after the edits, {}", problem.message);
-                problem.place.iter_mut().for_each(|place| place.text = overlay.get(&place.path).cloned());
-            }
-            error
-        })?;
+        let own = packages
+            .iter()
+            .filter(|package| package.ecosystem == *id)
+            .map(|package| package.reference.clone());
+        let after =
+            plugins.get(id).inspect(&own.collect::<Vec<_>>(), &overlay).map_err(|mut error| {
+                for problem in &mut error.0 {
+                    problem.message = format!("after the edits, {}", problem.message);
+                    problem
+                        .place
+                        .iter_mut()
+                        .for_each(|place| place.text = overlay.get(&place.path).cloned());
+                }
+                error
+            })?;
         outcome::check(plan, id, &after, plugins)
     });
     Error::all(checked).map(drop)
@@ -160,14 +188,22 @@ fn refuse_uncommitted(session: &Session, mut paths: Vec<String>) -> Result<(), P
     // They were made on the assumption that there are no untracked files.
     session.take_notes();
     let some = paths[..paths.len().min(5)].join(", ") + if paths.len() > 5 { ", …" } else { "" };
-    Err(Problem::error("project::dirty", format!("the work tree has {} not committed: {some}", count(paths.len(), "change")))
-        .help("Commit or stash them, or pass `--allow-dirty`."))
+    Err(Problem::error(
+        "project::dirty",
+        format!("the work tree has {} not committed: {some}", count(paths.len(), "change")),
+    )
+    .help("Commit or stash them, or pass `--allow-dirty`."))
 }
 
 /// Writes a checked release and runs its hooks. With no writer it is a dry run.
-pub(crate) fn write(project: &Project, writer: Option<&Writer<RealDisk>>, record: Record) -> Result<Released> {
+pub(crate) fn write(
+    project: &Project,
+    writer: Option<&Writer<RealDisk>>,
+    record: Record,
+) -> Result<Released> {
     let summary = record.release.clone().expect("the record is of a release");
-    let released = Released { summary, plan: None, changes: record.changes.clone(), resumed: false };
+    let released =
+        Released { summary, plan: None, changes: record.changes.clone(), resumed: false };
     if record.changes.is_empty() {
         return Ok(released);
     }
@@ -187,7 +223,11 @@ pub(crate) fn write(project: &Project, writer: Option<&Writer<RealDisk>>, record
 }
 
 /// Finishes the release of an earlier run. Hooks come from today's config, under today's policy.
-pub(crate) fn resume(session: &Session, writer: &Writer<RealDisk>, mut journal: Journal) -> Result<Released> {
+pub(crate) fn resume(
+    session: &Session,
+    writer: &Writer<RealDisk>,
+    mut journal: Journal,
+) -> Result<Released> {
     let summary = journal.record.release.clone().expect("the journal is of a release");
     let project = Project::open(session)?;
     let remaining = writer.remaining(&journal)?;
@@ -197,7 +237,10 @@ pub(crate) fn resume(session: &Session, writer: &Writer<RealDisk>, mut journal: 
     let hooks = Hooks::of(&project, &summary, Some(&journal))?;
     for path in &remaining.changed {
         let message = format!("{path} has changed since the release wrote it, and stays as it is");
-        session.note(Problem::warning("transaction::changed", message).help("Check that it still has what the release put there."));
+        session.note(
+            Problem::warning("transaction::changed", message)
+                .help("Check that it still has what the release put there."),
+        );
     }
     writer.finish(&journal, remaining)?;
     hooks.run(writer, &journal)?;

@@ -9,7 +9,9 @@ use std::{
 };
 
 use etcetera::BaseStrategy;
-use wasmfold_core::{Notes, Problem, RepoPath, Result, config::Config, policy::Policy, text::Secrets};
+use wasmfold_core::{
+    Notes, Problem, RepoPath, Result, config::Config, policy::Policy, text::Secrets,
+};
 use wasmfold_sandbox::{Audit, Sandbox, Settings, View};
 
 use crate::{
@@ -81,15 +83,22 @@ impl Session {
     pub(crate) fn learn_secrets(&self, config: &Config) {
         let mut secrets = self.secrets.lock().expect("no thread panics");
         let commands = wasmfold_core::capabilities::commands(config);
-        let headers = config.resolver.values().flat_map(|resolver| &resolver.pre_check).flat_map(|check| &check.extra_headers);
-        for (name, value) in commands.iter().flat_map(|configured| &configured.command.extra_env).chain(headers) {
+        let headers = config
+            .resolver
+            .values()
+            .flat_map(|resolver| &resolver.pre_check)
+            .flat_map(|check| &check.extra_headers);
+        for (name, value) in
+            commands.iter().flat_map(|configured| &configured.command.extra_env).chain(headers)
+        {
             secrets.consider(name, value);
         }
     }
 
     /// Adds the text that a problem points into.
     pub fn illustrate(&self, problem: &mut Problem) {
-        let place = problem.place.as_mut().filter(|place| place.text.is_none() && place.span.is_some());
+        let place =
+            problem.place.as_mut().filter(|place| place.text.is_none() && place.span.is_some());
         if let (Some(place), Some(Ok(view))) = (place, self.view.get()) {
             place.text = view.text(&place.path, LARGEST_ILLUSTRATED).ok();
         }
@@ -117,7 +126,8 @@ impl Session {
     pub(crate) fn view_with(&self, untracked: bool) -> Result<&Arc<View>> {
         let view = self.view.get_or_init(|| {
             let git = self.git()?;
-            let view = View::new(&git.root, git.files(untracked)?).map_err(|error| io_problem("open", &git.root, &error))?;
+            let view = View::new(&git.root, git.files(untracked)?)
+                .map_err(|error| io_problem("open", &git.root, &error))?;
             self.debug("listed the files");
             Ok(Arc::new(view))
         });
@@ -143,7 +153,8 @@ impl Session {
 
     pub(crate) fn disk(&self) -> Result<RealDisk> {
         let git = self.git()?;
-        Ok(RealDisk::open(&git.root, &git.state).map_err(|error| io_problem("open", &git.root, &error))?)
+        Ok(RealDisk::open(&git.root, &git.state)
+            .map_err(|error| io_problem("open", &git.root, &error))?)
     }
 
     /// Takes the work tree's lock, until the result is dropped or the process ends.
@@ -155,7 +166,10 @@ impl Session {
 
     /// A path of the operator's as a path in the repository, if it lies there.
     pub(crate) fn in_repository(&self, path: &Path) -> Option<RepoPath> {
-        let inside = resolved(path)?.strip_prefix(self.git().ok()?.root.canonicalize().ok()?).ok()?.to_owned();
+        let inside = resolved(path)?
+            .strip_prefix(self.git().ok()?.root.canonicalize().ok()?)
+            .ok()?
+            .to_owned();
         Path::new(".").join(inside).to_str()?.parse().ok()
     }
 }
@@ -163,13 +177,16 @@ impl Session {
 /// An absolute path with its links resolved, as far as it exists.
 fn resolved(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
-    path.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)))
+    path.ancestors()
+        .find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)))
 }
 
 /// Native code is loaded from here, so a folder that the repository could fill is never used.
 fn cache_folder(root: &Path) -> Option<PathBuf> {
-    let chosen = env::var_os("WASMFOLD_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let folder = chosen.or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("wasmfold")))?;
+    let chosen =
+        env::var_os("WASMFOLD_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = chosen
+        .or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("wasmfold")))?;
     let folder = resolved(&folder.join("components"))?;
     (!folder.starts_with(root.canonicalize().ok()?)).then_some(folder)
 }

@@ -2,19 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use wasmfold_core::{Digest, Error, Problem, Result, changelog::file::newest_version, ecosystem::VersionIn, workspace::Workspace};
+use wasmfold_core::{
+    Digest, Error, Problem, Result, changelog::file::newest_version, ecosystem::VersionIn,
+    workspace::Workspace,
+};
 
 use crate::{Project, changelogs::Changelogs};
 
 /// Gives such packages their current version, and returns the digest of the tags for each prefix.
 pub fn settle(project: &Project, workspace: &mut Workspace) -> Result<BTreeMap<String, Digest>> {
     let packages = workspace.packages.iter().enumerate();
-    let tagged: Vec<_> = packages.filter(|(_, package)| matches!(package.info.version, VersionIn::Tags { .. })).collect();
+    let tagged: Vec<_> = packages
+        .filter(|(_, package)| matches!(package.info.version, VersionIn::Tags { .. }))
+        .collect();
     if tagged.is_empty() {
         return Ok(BTreeMap::new());
     }
     let git = project.session.git()?;
-    let (tags, may_lack_tags, changelogs) = (git.tags()?, git.may_lack_tags(), Changelogs::new(project, workspace));
+    let (tags, may_lack_tags, changelogs) =
+        (git.tags()?, git.may_lack_tags(), Changelogs::new(project, workspace));
     let mut digests = BTreeMap::new();
     let found = Error::all(tagged.into_iter().map(|(position, package)| {
         let prefix = &package.info.tag_prefix;

@@ -11,13 +11,13 @@ use std::{collections::BTreeMap, io};
 
 use wasmfold_core::{Digest, Error, Place, Problem, RepoPath, Result};
 
-use self::{
-    disk::{At, Disk},
-    journal::Mark,
-};
 pub use self::{
     disk::RealDisk,
     journal::{Change, Content, Journal, Record},
+};
+use self::{
+    disk::{At, Disk},
+    journal::Mark,
 };
 
 /// New files wait here, on the work tree's own file system, to be renamed into place. Git never
@@ -69,12 +69,16 @@ impl<D: Disk> Writer<D> {
     /// Writes the journal and replaces the files. If that fails, they are put back.
     pub fn begin(&self, mut record: Record) -> Result<Journal> {
         for change in record.changes.iter().filter(|change| change.after.is_none()) {
-            let attributes = self.disk.attributes(&change.path).map_err(failed("read", &change.path))?;
-            record.modes.extend(attributes.map(|attributes| (change.path.clone(), attributes.mode)));
+            let attributes =
+                self.disk.attributes(&change.path).map_err(failed("read", &change.path))?;
+            record
+                .modes
+                .extend(attributes.map(|attributes| (change.path.clone(), attributes.mode)));
         }
         let journal = Journal::new(record);
         let steps: Vec<_> = journal.record.changes.iter().map(forward).collect();
-        let prepared = self.stage(&steps).and_then(|()| Journal::store(&self.disk, &journal.record));
+        let prepared =
+            self.stage(&steps).and_then(|()| Journal::store(&self.disk, &journal.record));
         if let Err(error) = prepared {
             _ = self.end();
             return Err(error);
@@ -95,13 +99,18 @@ impl<D: Disk> Writer<D> {
     /// Refuses if finishing would have to write beside somebody else's change.
     pub fn remaining(&self, journal: &Journal) -> Result<Remaining> {
         let (states, changes) = (survey(&self.disk, journal)?, &journal.record.changes);
-        let having = |state| (0..changes.len()).filter(|&index| states[index] == state).collect::<Vec<_>>();
+        let having =
+            |state| (0..changes.len()).filter(|&index| states[index] == state).collect::<Vec<_>>();
         let unwritten = having(FileState::Unwritten);
-        let changed: Vec<_> = having(FileState::Changed).into_iter().map(|index| changes[index].path.clone()).collect();
+        let changed: Vec<_> = having(FileState::Changed)
+            .into_iter()
+            .map(|index| changes[index].path.clone())
+            .collect();
         if !journal.replaced || !unwritten.is_empty() {
             Error(changed.iter().map(changed_meanwhile).collect()).or(())?;
         }
-        let restarts = journal.replaced && unwritten.iter().any(|&index| changes[index].after.is_none());
+        let restarts =
+            journal.replaced && unwritten.iter().any(|&index| changes[index].after.is_none());
         Ok(Remaining { unwritten, changed, restarts })
     }
 
@@ -113,7 +122,11 @@ impl<D: Disk> Writer<D> {
         if remaining.restarts {
             self.mark(&Mark::Restart)?;
         }
-        let steps: Vec<_> = remaining.unwritten.iter().map(|&index| forward(&journal.record.changes[index])).collect();
+        let steps: Vec<_> = remaining
+            .unwritten
+            .iter()
+            .map(|&index| forward(&journal.record.changes[index]))
+            .collect();
         self.stage(&steps)?;
         self.replace(&steps)?;
         self.mark(&Mark::Replaced)
@@ -128,7 +141,9 @@ impl<D: Disk> Writer<D> {
             let (path, from, to) = (&change.path, now.as_ref(), change.before.as_ref());
             match state(journal, change, from) {
                 FileState::Unwritten => {}
-                FileState::Written => steps.push(Step { path, from, to, mode: modes.get(path).copied() }),
+                FileState::Written => {
+                    steps.push(Step { path, from, to, mode: modes.get(path).copied() })
+                }
                 FileState::Changed => errors.add(changed_meanwhile(path)),
             }
         }
@@ -147,13 +162,21 @@ impl<D: Disk> Writer<D> {
     /// The files that somebody else has changed.
     pub fn changed(&self, journal: &Journal) -> Result<Vec<RepoPath>> {
         let states = journal.record.changes.iter().zip(survey(&self.disk, journal)?);
-        Ok(states.filter(|(_, state)| *state == FileState::Changed).map(|(change, _)| change.path.clone()).collect())
+        Ok(states
+            .filter(|(_, state)| *state == FileState::Changed)
+            .map(|(change, _)| change.path.clone())
+            .collect())
     }
 
     /// Notes what hooks, such as a formatter, made of the files, so that a rollback may undo that too.
-    pub fn record_work_of_hooks(&self, journal: &Journal, changed_before: &[RepoPath]) -> Result<()> {
+    pub fn record_work_of_hooks(
+        &self,
+        journal: &Journal,
+        changed_before: &[RepoPath],
+    ) -> Result<()> {
         let mut left = BTreeMap::new();
-        for path in self.changed(journal)?.into_iter().filter(|path| !changed_before.contains(path)) {
+        for path in self.changed(journal)?.into_iter().filter(|path| !changed_before.contains(path))
+        {
             left.extend(current(&self.disk, &path)?.map(|content| (path, content.digest())));
         }
         self.mark(&Mark::Left(left))
@@ -179,17 +202,26 @@ impl<D: Disk> Writer<D> {
         for (index, step) in steps.iter().enumerate() {
             let Some(content) = step.to else { continue };
             let name = staged_name(index);
-            let like = if step.from.is_some() { self.disk.attributes(step.path) } else { Ok(step.mode.map(Into::into)) };
-            like.and_then(|like| self.disk.create(At::Tree(&name), content, like)).map_err(failed("write", step.path))?;
+            let like = if step.from.is_some() {
+                self.disk.attributes(step.path)
+            } else {
+                Ok(step.mode.map(Into::into))
+            };
+            like.and_then(|like| self.disk.create(At::Tree(&name), content, like))
+                .map_err(failed("write", step.path))?;
             staged.push(name);
         }
         self.disk.sync_tree(&staged).map_err(failed("sync", &STAGE[0]))?;
-        let same = steps.iter().map(|step| match current(&self.disk, step.path)?.as_ref() == step.from {
-            true => Ok(()),
-            false => Err(Problem::error("transaction::changed", format!("{} changed while wasmfold was at work", step.path))
+        let same =
+            steps.iter().map(|step| match current(&self.disk, step.path)?.as_ref() == step.from {
+                true => Ok(()),
+                false => Err(Problem::error(
+                    "transaction::changed",
+                    format!("{} changed while wasmfold was at work", step.path),
+                )
                 .at(Place::file(step.path))
                 .help("It was not overwritten. Run the command again.")),
-        });
+            });
         Error::all(same).map(drop)
     }
 
@@ -197,10 +229,15 @@ impl<D: Disk> Writer<D> {
         for (index, Step { path, from, to, .. }) in steps.iter().enumerate() {
             let target = At::Tree(path.as_str());
             if from.is_none() {
-                self.disk.create_folder(At::Tree(path.parent().as_str())).map_err(failed("write", path))?;
+                self.disk
+                    .create_folder(At::Tree(path.parent().as_str()))
+                    .map_err(failed("write", path))?;
             }
             match to {
-                Some(_) => self.disk.rename(At::Tree(&staged_name(index)), target).map_err(failed("write", path))?,
+                Some(_) => self
+                    .disk
+                    .rename(At::Tree(&staged_name(index)), target)
+                    .map_err(failed("write", path))?,
                 None => self.disk.remove(target).map_err(failed("delete", path))?,
             }
         }
@@ -215,20 +252,30 @@ impl<D: Disk> Writer<D> {
             for index in inner.iter().flatten().filter_map(|name| name.parse().ok()) {
                 self.disk.remove(At::Tree(&staged_name(index)))?;
             }
-            let mut folders = [(inner, STAGE[1]), (outer, STAGE[0])].into_iter().filter(|(names, _)| names.is_some());
+            let mut folders = [(inner, STAGE[1]), (outer, STAGE[0])]
+                .into_iter()
+                .filter(|(names, _)| names.is_some());
             folders.try_for_each(|(_, folder)| self.disk.remove_folder(At::Tree(folder)))
         });
-        Ok(cleared.map_err(|error| failed("clear", &STAGE[0])(error).help("wasmfold keeps that name for itself. Move what is there."))?)
+        Ok(cleared.map_err(|error| {
+            failed("clear", &STAGE[0])(error)
+                .help("wasmfold keeps that name for itself. Move what is there.")
+        })?)
     }
 }
 
 /// The state of each of a journal's files.
 pub fn survey(disk: &impl Disk, journal: &Journal) -> Result<Vec<FileState>> {
-    Error::all(journal.record.changes.iter().map(|change| current(disk, &change.path).map(|now| state(journal, change, now.as_ref()))))
+    Error::all(
+        journal.record.changes.iter().map(|change| {
+            current(disk, &change.path).map(|now| state(journal, change, now.as_ref()))
+        }),
+    )
 }
 
 fn state(journal: &Journal, change: &Change, now: Option<&Content>) -> FileState {
-    let left_by_hooks = || now.is_some_and(|now| journal.left_by_hooks.get(&change.path) == Some(&now.digest()));
+    let left_by_hooks =
+        || now.is_some_and(|now| journal.left_by_hooks.get(&change.path) == Some(&now.digest()));
     if now == change.before.as_ref() {
         FileState::Unwritten
     } else if now == change.after.as_ref() || left_by_hooks() {

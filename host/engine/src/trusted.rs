@@ -27,20 +27,34 @@ impl Trusted {
     pub fn load(session: &Session, reference: &str) -> Result<Self> {
         let git = session.git()?;
         let commit = git.commit(reference)?;
-        let mut trusted = Self { reference: reference.into(), folder: None, config: None, files: HashMap::new() };
+        let mut trusted =
+            Self { reference: reference.into(), folder: None, config: None, files: HashMap::new() };
 
-        let candidates: Vec<_> = candidate_folders(session)?.into_iter().map(|folder| (folder.child(config::FILE_NAME), folder)).collect();
-        let objects = git.objects(&commit, &candidates.iter().flat_map(|(file, folder)| [file, folder]).collect::<Vec<_>>())?;
-        let found = candidates.into_iter().zip(objects.chunks(2)).find(|(_, objects)| matches!(objects[1], Object::Folder));
+        let candidates: Vec<_> = candidate_folders(session)?
+            .into_iter()
+            .map(|folder| (folder.child(config::FILE_NAME), folder))
+            .collect();
+        let objects = git.objects(
+            &commit,
+            &candidates.iter().flat_map(|(file, folder)| [file, folder]).collect::<Vec<_>>(),
+        )?;
+        let found = candidates
+            .into_iter()
+            .zip(objects.chunks(2))
+            .find(|(_, objects)| matches!(objects[1], Object::Folder));
         let Some(((path, folder), [Object::File(bytes), _])) = found else { return Ok(trusted) };
 
         let source = Source { path, text: String::from_utf8_lossy(bytes).into() };
         // Its warnings are for whoever works on that commit.
         let config = parse_config(session, source, Arc::default()).map_err(|Error(problems)| {
-            let in_commit = |problem: Problem| Problem { message: format!("at {reference}: {}", problem.message), ..problem };
+            let in_commit = |problem: Problem| Problem {
+                message: format!("at {reference}: {}", problem.message),
+                ..problem
+            };
             Error(problems.into_iter().map(in_commit).collect())
         })?;
-        let paths: Vec<_> = config.plugins.values().filter_map(|plugin| plugin.path.as_ref()).collect();
+        let paths: Vec<_> =
+            config.plugins.values().filter_map(|plugin| plugin.path.as_ref()).collect();
         for (path, object) in paths.iter().zip(git.objects(&commit, &paths)?) {
             if let Object::File(bytes) = object {
                 trusted.files.insert((*path).clone(), bytes);
@@ -52,14 +66,19 @@ impl Trusted {
 
     /// Puts this commit's plugins, grants and commands in place of those of `config`.
     pub fn govern(&self, config: &mut Config) -> Result<()> {
-        config.plugins = self.config.as_ref().map(|trusted| trusted.plugins.clone()).unwrap_or_default();
-        config.resolver = self.config.as_ref().map(|trusted| trusted.resolver.clone()).unwrap_or_default();
+        config.plugins =
+            self.config.as_ref().map(|trusted| trusted.plugins.clone()).unwrap_or_default();
+        config.resolver =
+            self.config.as_ref().map(|trusted| trusted.resolver.clone()).unwrap_or_default();
         let builtins = builtin_ids();
         let mut errors = Error::default();
         for (id, package) in &config.packages {
             let ecosystem = &package.resolver;
             if !builtins.contains(&ecosystem.as_str()) && !config.plugins.contains_key(ecosystem) {
-                let message = format!("`{id}` needs the plugin `{ecosystem}`, which {} does not have", self.reference);
+                let message = format!(
+                    "`{id}` needs the plugin `{ecosystem}`, which {} does not have",
+                    self.reference
+                );
                 errors.add(
                     Problem::error("policy::untrusted-plugin", message)
                         .at(config.file.place(&["packages", id, "resolver"]))

@@ -11,14 +11,18 @@ use crate::{Project, Session, session::io_problem, threads};
 const KEY: &str = "semifold-version";
 
 fn output_file() -> Option<PathBuf> {
-    env::var_os("GITHUB_OUTPUT").filter(|path| !path.is_empty() && env::var("GITHUB_ACTIONS").is_ok_and(|on| on == "true")).map(Into::into)
+    env::var_os("GITHUB_OUTPUT")
+        .filter(|path| !path.is_empty() && env::var("GITHUB_ACTIONS").is_ok_and(|on| on == "true"))
+        .map(Into::into)
 }
 
 /// The release branch, if there will be a record to name it in.
 pub fn release_branch(project: &Project, plan: &Arc<Plan>) -> Result<Option<String>> {
     let (config, plan) = (project.config.clone(), plan.clone());
     let wanted = output_file().filter(|_| !plan.changesets.is_empty());
-    wanted.map(|_| threads::with_templates(move || changelog::release_branch(&config, &plan))).transpose()
+    wanted
+        .map(|_| threads::with_templates(move || changelog::release_branch(&config, &plan)))
+        .transpose()
 }
 
 #[derive(Serialize)]
@@ -40,11 +44,26 @@ struct Versions<'a> {
 
 pub fn record_version(session: &Session, summary: &Summary, branch: Option<&str>) -> Result<()> {
     let Some((path, release_branch)) = output_file().zip(branch) else { return Ok(()) };
-    let packages = summary.packages.iter().map(|bump| (bump.id.as_str(), Versions { current_version: &bump.current, next_version: &bump.next }));
+    let packages = summary.packages.iter().map(|bump| {
+        (bump.id.as_str(), Versions { current_version: &bump.current, next_version: &bump.next })
+    });
     let (dry_run, plan_fingerprint) = (session.options.dry_run, &summary.fingerprint);
-    let record = Record { schema_version: 1, dry_run, plan_fingerprint, release_branch, packages: packages.collect() };
+    let record = Record {
+        schema_version: 1,
+        dry_run,
+        plan_fingerprint,
+        release_branch,
+        packages: packages.collect(),
+    };
     // Compact JSON is one line that starts with a brace, so it cannot be taken for the delimiter.
-    let lines = format!("{KEY}<<WASMFOLD_END\n{}\nWASMFOLD_END\n", serde_json::to_string(&record).expect("it is plain data"));
-    let written = File::options().create(true).append(true).open(&path).and_then(|mut file| file.write_all(lines.as_bytes()));
+    let lines = format!(
+        "{KEY}<<WASMFOLD_END\n{}\nWASMFOLD_END\n",
+        serde_json::to_string(&record).expect("it is plain data")
+    );
+    let written = File::options()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .and_then(|mut file| file.write_all(lines.as_bytes()));
     Ok(written.map_err(|error| io_problem("write", &path, &error))?)
 }

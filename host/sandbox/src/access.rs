@@ -38,7 +38,9 @@ impl std::fmt::Display for Closed {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Undeclared => f.write_str("it matches none of the plugin's read patterns"),
-            Self::LinkTargetUndeclared => f.write_str("it is a link to a file that the plugin may not read"),
+            Self::LinkTargetUndeclared => {
+                f.write_str("it is a link to a file that the plugin may not read")
+            }
             Self::Unreadable(cause) => cause.fmt(f),
         }
     }
@@ -47,7 +49,13 @@ impl std::fmt::Display for Closed {
 impl Access {
     pub fn new(view: Arc<View>, patterns: Vec<Glob>, grant: &Grant) -> Self {
         let largest_file = grant.budgets.limit(Budget::FileSize);
-        Self { view, patterns, tracked_only: grant.tracked_only, largest_file, listings: Mutex::default() }
+        Self {
+            view,
+            patterns,
+            tracked_only: grant.tracked_only,
+            largest_file,
+            listings: Mutex::default(),
+        }
     }
 
     /// Where `path` leads, if the plugin may be there. The file need not exist.
@@ -70,7 +78,8 @@ impl Access {
 
     pub fn text(&self, path: &RepoPath, overlay: &Overlay) -> Result<Arc<str>, Closed> {
         let found = self.locate(path).inspect_err(|closed| {
-            let absent = matches!(closed, Closed::Unreadable(Unreadable::Missing | Unreadable::Hidden));
+            let absent =
+                matches!(closed, Closed::Unreadable(Unreadable::Missing | Unreadable::Hidden));
             if absent && self.view.tracks(path).is_none() {
                 self.view.note_absent(path);
             }
@@ -86,7 +95,8 @@ impl Access {
         let mut listings = self.listings.lock().expect("no thread panics");
         let listing = listings.entry(pattern.clone()).or_insert_with(|| {
             let paths = self.view.paths_in(&RepoPath::root()).iter().map(|(path, _)| path);
-            let readable = |path: &&RepoPath| self.locate(path).is_ok_and(|found| found.size.is_some());
+            let readable =
+                |path: &&RepoPath| self.locate(path).is_ok_and(|found| found.size.is_some());
             paths.filter(|path| pattern.matches(path)).filter(readable).cloned().collect()
         });
         listing.clone()

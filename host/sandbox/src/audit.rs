@@ -32,8 +32,12 @@ impl Audit {
     }
 
     /// Each line is written at once, so that the record outlives a kill.
-    pub(crate) fn record(&self, Event { plugin, call, action, target, outcome }: Event) -> io::Result<()> {
-        let mut line = json!({ "plugin": plugin, "call": call, "action": action, "target": target });
+    pub(crate) fn record(
+        &self,
+        Event { plugin, call, action, target, outcome }: Event,
+    ) -> io::Result<()> {
+        let mut line =
+            json!({ "plugin": plugin, "call": call, "action": action, "target": target });
         match outcome {
             Ok(result) => line["result"] = result,
             Err(reason) => line["refused"] = reason.into(),

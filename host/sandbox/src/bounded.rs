@@ -52,12 +52,13 @@ pub fn run<T: Send + 'static>(
     });
 
     let (started, (sender, receiver)) = (Instant::now(), mpsc::sync_channel(1));
-    let worker = thread::Builder::new().name(THREAD_NAME.into()).stack_size(STACK).spawn(move || {
-        ALLOWANCE.set(memory);
-        let value = work();
-        ALLOWANCE.set(usize::MAX);
-        _ = sender.send(value);
-    });
+    let worker =
+        thread::Builder::new().name(THREAD_NAME.into()).stack_size(STACK).spawn(move || {
+            ALLOWANCE.set(memory);
+            let value = work();
+            ALLOWANCE.set(usize::MAX);
+            _ = sender.send(value);
+        });
     worker.map_err(|_| Stopped::Crashed)?;
     loop {
         match receiver.recv_timeout(Duration::from_millis(20)) {
@@ -114,7 +115,10 @@ mod tests {
     #[test]
     fn work_that_never_ends_or_panics_is_given_up() {
         let (_keep, never) = mpsc::channel::<()>();
-        assert_eq!(run(Duration::ZERO, usize::MAX, move || never.recv().is_ok()), Err(Stopped::Time));
+        assert_eq!(
+            run(Duration::ZERO, usize::MAX, move || never.recv().is_ok()),
+            Err(Stopped::Time)
+        );
         assert_eq!(run(Duration::MAX, usize::MAX, || -> bool { panic!() }), Err(Stopped::Crashed));
     }
 }

@@ -41,7 +41,10 @@ impl Entry {
         if seal != self.seal(code).as_bytes() {
             return None;
         }
-        _ = File::options().append(true).open(&self.path).and_then(|file| file.set_modified(SystemTime::now()));
+        _ = File::options()
+            .append(true)
+            .open(&self.path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
         // SAFETY: the seal shows that these are the bytes which `store` wrote, and the folder is the
         // operator's own: no setting in a repository can name it, and it never lies inside one.
         unsafe { Component::deserialize(engine, code) }.ok()
@@ -51,7 +54,8 @@ impl Entry {
         let code = component.serialize().map_err(|error| io::Error::other(error.to_string()))?;
         let folder = self.path.parent().expect("an entry is in a folder");
         fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().suffix(&format!(".{EXTENSION}")).tempfile_in(folder)?;
+        let mut file =
+            tempfile::Builder::new().suffix(&format!(".{EXTENSION}")).tempfile_in(folder)?;
         file.write_all(&code)?;
         file.write_all(self.seal(&code).as_bytes())?;
         file.persist(&self.path)?;
@@ -61,10 +65,12 @@ impl Entry {
 
 fn trim(folder: &Path, capacity: u64) -> io::Result<()> {
     let paths = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
-    let entries = paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION)).filter_map(|path| {
-        let metadata = path.metadata().ok()?;
-        Some((metadata.modified().ok()?, metadata.len(), path))
-    });
+    let entries = paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION))
+        .filter_map(|path| {
+            let metadata = path.metadata().ok()?;
+            Some((metadata.modified().ok()?, metadata.len(), path))
+        });
     let mut entries: Vec<_> = entries.collect();
     entries.sort();
     let mut total = 0;

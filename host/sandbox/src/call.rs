@@ -40,10 +40,16 @@ impl Call {
     pub fn list_files(&mut self, pattern: &str) -> Answer<Vec<String>> {
         let listed = self.begin().and_then(|access| {
             let declared = access.patterns.iter().find(|declared| declared.as_str() == pattern);
-            let glob = declared.ok_or_else(|| Failure::refused("denied", "that is not one of the declared read patterns"))?;
+            let glob = declared.ok_or_else(|| {
+                Failure::refused("denied", "that is not one of the declared read patterns")
+            })?;
             let on_disk = access.list(glob);
-            let created = self.overlay.keys().filter(|path| access.view.tracks(path).is_none() && glob.matches(path));
-            let mut paths: Vec<_> = on_disk.iter().chain(created).map(RepoPath::to_string).collect();
+            let created = self
+                .overlay
+                .keys()
+                .filter(|path| access.view.tracks(path).is_none() && glob.matches(path));
+            let mut paths: Vec<_> =
+                on_disk.iter().chain(created).map(RepoPath::to_string).collect();
             paths.sort_unstable();
             self.meter.spend(Budget::Paths, paths.len())?;
             Ok(paths)
@@ -53,7 +59,9 @@ impl Call {
 
     pub fn read_text(&mut self, path: &str) -> Answer<String> {
         let read = self.begin().and_then(|access| {
-            let clean = RepoPath::clean(path).map_err(|_| Failure::refused("denied", "it is not a clean path inside the repository"))?;
+            let clean = RepoPath::clean(path).map_err(|_| {
+                Failure::refused("denied", "it is not a clean path inside the repository")
+            })?;
             let text = access.text(&clean, &self.overlay).map_err(as_the_plugin_sees_it)?;
             self.meter.spend(Budget::TotalRead, text.len())?;
             Ok(String::from(&*text))
@@ -63,7 +71,9 @@ impl Call {
 
     pub fn fetch(&mut self, mut request: Request) -> Answer<Response> {
         for redirects in 0.. {
-            let exchanged = self.begin().and_then(|_| fetch::exchange(&request, redirects, &self.grant, &mut self.meter));
+            let exchanged = self
+                .begin()
+                .and_then(|_| fetch::exchange(&request, redirects, &self.grant, &mut self.meter));
             if let Err(Failure::Refused(Refusal { code: "denied", message })) = &exchanged {
                 self.denied_fetch = Some(message.clone());
             }
@@ -81,10 +91,18 @@ impl Call {
     fn begin(&mut self) -> Result<Arc<Access>, Failure> {
         self.meter.time_left()?;
         self.meter.spend(Budget::Paths, 1)?;
-        self.access.clone().ok_or_else(|| Failure::refused("denied", format!("`{}` runs with no capability", self.export)))
+        self.access.clone().ok_or_else(|| {
+            Failure::refused("denied", format!("`{}` runs with no capability", self.export))
+        })
     }
 
-    fn answer<T>(&mut self, action: &str, target: &str, result: Result<T, Failure>, describe: impl FnOnce(&T) -> Value) -> Answer<T> {
+    fn answer<T>(
+        &mut self,
+        action: &str,
+        target: &str,
+        result: Result<T, Failure>,
+        describe: impl FnOnce(&T) -> Value,
+    ) -> Answer<T> {
         let target = &target[..target.floor_char_boundary(LONGEST_TARGET)];
         if let Some(audit) = &self.audit {
             let spent;
@@ -96,8 +114,16 @@ impl Call {
                     Err(spent.as_str())
                 }
             };
-            let recorded = audit.record(Event { plugin: &self.plugin, call: self.export, action, target, outcome });
-            recorded.map_err(|error| wasmtime::format_err!("the audit file cannot be written: {error}"))?;
+            let recorded = audit.record(Event {
+                plugin: &self.plugin,
+                call: self.export,
+                action,
+                target,
+                outcome,
+            });
+            recorded.map_err(|error| {
+                wasmtime::format_err!("the audit file cannot be written: {error}")
+            })?;
         }
         match result {
             Ok(value) => Ok(Ok(value)),
@@ -115,11 +141,16 @@ fn as_the_plugin_sees_it(closed: Closed) -> Failure {
     let code = match &closed {
         Closed::Unreadable(Unreadable::TooLarge(_)) => return Spent(Budget::FileSize).into(),
         Closed::Unreadable(Unreadable::Missing | Unreadable::Hidden | Unreadable::NotFile) => {
-            return Failure::refused("not-found", "there is no such file among those that Git tracks here");
+            return Failure::refused(
+                "not-found",
+                "there is no such file among those that Git tracks here",
+            );
         }
         Closed::Unreadable(Unreadable::NotText) => "not-text",
         Closed::Unreadable(Unreadable::Failed(_)) => "failed",
-        Closed::Unreadable(Unreadable::BrokenLink) | Closed::Undeclared | Closed::LinkTargetUndeclared => "denied",
+        Closed::Unreadable(Unreadable::BrokenLink)
+        | Closed::Undeclared
+        | Closed::LinkTargetUndeclared => "denied",
     };
     Failure::refused(code, closed.to_string())
 }

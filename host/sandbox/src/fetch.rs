@@ -24,7 +24,8 @@ use crate::meter::{Failure, Meter};
 const MOST_REDIRECTS: usize = 5;
 
 /// The headers that say where a request goes or how it is framed. Only the host sets them.
-const HOST_HEADERS: [&str; 7] = ["host", "connection", "content-length", "transfer-encoding", "upgrade", "te", "expect"];
+const HOST_HEADERS: [&str; 7] =
+    ["host", "connection", "content-length", "transfer-encoding", "upgrade", "te", "expect"];
 
 pub struct Request {
     pub method: String,
@@ -41,23 +42,35 @@ pub struct Response {
 }
 
 /// Sends one request, after `redirects` others, and follows none itself.
-pub fn exchange(request: &Request, redirects: usize, grant: &Grant, meter: &mut Meter) -> Result<Response, Failure> {
+pub fn exchange(
+    request: &Request,
+    redirects: usize,
+    grant: &Grant,
+    meter: &mut Meter,
+) -> Result<Response, Failure> {
     let denied = |message: String| Failure::refused("denied", message);
     let mut url = Url::parse(&request.url).map_err(|error| denied(error.to_string()))?;
     url.set_fragment(None);
     let origin = Origin::of(&url).map_err(|cause| denied(cause.into()))?;
     grant.may_fetch(&origin).map_err(denied)?;
     if redirects > MOST_REDIRECTS {
-        return Err(Failure::refused("failed", format!("there are more than {MOST_REDIRECTS} redirects")));
+        return Err(Failure::refused(
+            "failed",
+            format!("there are more than {MOST_REDIRECTS} redirects"),
+        ));
     }
     if request.method.eq_ignore_ascii_case("CONNECT") {
         return Err(denied("a tunnel would lead past the allowed origins".into()));
     }
     meter.spend(Budget::Requests, 1)?;
-    let header_bytes: usize = request.headers.iter().map(|(name, value)| name.len() + value.len()).sum();
+    let header_bytes: usize =
+        request.headers.iter().map(|(name, value)| name.len() + value.len()).sum();
     meter.spend(Budget::TotalFetched, url.as_str().len() + header_bytes + request.body.len())?;
 
-    let resolver = Checked { lookup: DefaultResolver::default(), may_be_private: grant.private_origins.contains(&origin) };
+    let resolver = Checked {
+        lookup: DefaultResolver::default(),
+        may_be_private: grant.private_origins.contains(&origin),
+    };
     let agent = Agent::with_parts(settings(meter)?, DefaultConnector::new(), resolver);
     let result = send(&agent, request, url, meter.left(Budget::TotalFetched));
     meter.time_left()?;
@@ -96,10 +109,17 @@ fn send(agent: &Agent, request: &Request, url: Url, limit: u64) -> Result<Respon
         builder = builder.header(name, value);
     }
     let has_body = !request.body.is_empty() || is_among(&request.method, &["POST", "PUT", "PATCH"]);
-    let mut response = if has_body { agent.run(builder.body(&request.body[..])?) } else { agent.run(builder.body(())?) }?;
+    let mut response = if has_body {
+        agent.run(builder.body(&request.body[..])?)
+    } else {
+        agent.run(builder.body(())?)
+    }?;
     let mut body = Vec::new();
     response.body_mut().as_reader().take(limit + 1).read_to_end(&mut body)?;
-    let headers = response.headers().iter().map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
+    let headers = response
+        .headers()
+        .iter()
+        .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
     Ok(Response { status: response.status().as_u16(), url, headers: headers.collect(), body })
 }
 
@@ -112,13 +132,19 @@ impl Request {
     pub fn follow(&mut self, response: &Response) -> bool {
         let location = response.headers.iter().find(|(name, _)| name == "location");
         let location = location.filter(|_| matches!(response.status, 301..=303 | 307 | 308));
-        let Some(next) = location.and_then(|(_, location)| response.url.join(location).ok()) else { return false };
-        if (response.status == 303 && self.method != "HEAD") || (response.status < 303 && self.method == "POST") {
+        let Some(next) = location.and_then(|(_, location)| response.url.join(location).ok()) else {
+            return false;
+        };
+        if (response.status == 303 && self.method != "HEAD")
+            || (response.status < 303 && self.method == "POST")
+        {
             (self.method, self.body) = ("GET".into(), Vec::new());
             self.headers.retain(|(name, _)| !is_among(name, &["content-type"]));
         }
         if next.origin() != response.url.origin() {
-            self.headers.retain(|(name, _)| !is_among(name, &["authorization", "cookie", "proxy-authorization"]));
+            self.headers.retain(|(name, _)| {
+                !is_among(name, &["authorization", "cookie", "proxy-authorization"])
+            });
         }
         self.url = next.into();
         true
@@ -144,7 +170,12 @@ impl std::fmt::Display for NotPublic {
 impl std::error::Error for NotPublic {}
 
 impl<R: Resolver> Resolver for Checked<R> {
-    fn resolve(&self, uri: &Uri, config: &Config, timeout: NextTimeout) -> Result<ResolvedSocketAddrs, ureq::Error> {
+    fn resolve(
+        &self,
+        uri: &Uri,
+        config: &Config,
+        timeout: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
         let addresses = self.lookup.resolve(uri, config, timeout)?;
         if self.may_be_private || addresses.iter().all(|address| is_public(address.ip())) {
             Ok(addresses)
@@ -165,7 +196,12 @@ mod tests {
     struct Fixed(&'static [&'static str]);
 
     impl Resolver for Fixed {
-        fn resolve(&self, _: &Uri, _: &Config, _: NextTimeout) -> Result<ResolvedSocketAddrs, ureq::Error> {
+        fn resolve(
+            &self,
+            _: &Uri,
+            _: &Config,
+            _: NextTimeout,
+        ) -> Result<ResolvedSocketAddrs, ureq::Error> {
             let mut addresses = self.empty();
             self.0.iter().for_each(|address| addresses.push(address.parse().unwrap()));
             Ok(addresses)
@@ -175,9 +211,12 @@ mod tests {
     #[test]
     fn one_private_address_among_public_ones_refuses_the_name() {
         let resolves = |addresses, may_be_private| {
-            let timeout = NextTimeout { after: Duration::NotHappening, reason: ureq::Timeout::Resolve };
+            let timeout =
+                NextTimeout { after: Duration::NotHappening, reason: ureq::Timeout::Resolve };
             let checked = Checked { lookup: Fixed(addresses), may_be_private };
-            checked.resolve(&Uri::from_static("https://a.example"), &Config::default(), timeout).is_ok()
+            checked
+                .resolve(&Uri::from_static("https://a.example"), &Config::default(), timeout)
+                .is_ok()
         };
         assert!(resolves(&["100.128.0.1:443"], false));
         assert!(!resolves(&["100.128.0.1:443", "[::ffff:10.0.0.1]:443"], false));

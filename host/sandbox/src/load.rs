@@ -47,7 +47,12 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new(settings: Settings) -> Result<Arc<Self>, Problem> {
-        let failed = |cause: String| Problem::error("plugin::engine", format!("cannot start the WebAssembly engine: {cause}"));
+        let failed = |cause: String| {
+            Problem::error(
+                "plugin::engine",
+                format!("cannot start the WebAssembly engine: {cause}"),
+            )
+        };
         let engine = wasmfold_builtins::engine().map_err(|error| failed(format!("{error:#}")))?;
         let weak = engine.weak();
         let ticker = thread::Builder::new().spawn(move || {
@@ -62,17 +67,27 @@ impl Sandbox {
     }
 
     pub(crate) fn link(&self, id: &str, code: &Code) -> Result<v1::Linked, Problem> {
-        let failed = |cause: &str| Problem::error("plugin::load", format!("plugin `{id}` cannot be loaded: {cause}"));
-        let load = |builtin: &Builtin| builtin.load(&self.engine).map_err(|error| format!("{error:#}"));
+        let failed = |cause: &str| {
+            Problem::error("plugin::load", format!("plugin `{id}` cannot be loaded: {cause}"))
+        };
+        let load =
+            |builtin: &Builtin| builtin.load(&self.engine).map_err(|error| format!("{error:#}"));
         let component = match code {
             Code::Builtin(builtin) => load(builtin),
             Code::JavaScript(_) => {
-                let engine = || load(wasmfold_builtins::javascript_engine().ok_or("this build has no JavaScript engine")?);
+                let engine = || {
+                    load(
+                        wasmfold_builtins::javascript_engine()
+                            .ok_or("this build has no JavaScript engine")?,
+                    )
+                };
                 self.javascript.get_or_init(engine).clone()
             }
             Code::Component(bytes) => self.compiled(id, bytes),
         };
-        let component = component.map_err(|cause| failed(&cause).help("Check that the file is a WebAssembly component made for wasmfold."))?;
+        let component = component.map_err(|cause| {
+            failed(&cause).help("Check that the file is a WebAssembly component made for wasmfold.")
+        })?;
 
         let mut needs_wasi = false;
         for (name, _) in component.component_type().imports(&self.engine) {
@@ -80,34 +95,56 @@ impl Sandbox {
             needs_wasi |= wasi::PACKAGES.contains(&package);
             if package != v1::PACKAGE && !wasi::PACKAGES.contains(&package) {
                 let help = match package {
-                    "wasi:http" => "A plugin fetches through the host's `fetch`. With jco, build it with `--disable all`.",
-                    _ => "A plugin can import only `list-files`, `read-text` and `fetch`. Build it without that import.",
+                    "wasi:http" => {
+                        "A plugin fetches through the host's `fetch`. With jco, build it with `--disable all`."
+                    }
+                    _ => {
+                        "A plugin can import only `list-files`, `read-text` and `fetch`. Build it without that import."
+                    }
                 };
-                return Err(failed(&format!("it imports `{name}`, which wasmfold does not provide")).help(help));
+                return Err(failed(&format!(
+                    "it imports `{name}`, which wasmfold does not provide"
+                ))
+                .help(help));
             }
         }
         let mut linker = Linker::new(&self.engine);
         let linked = if needs_wasi { wasi::add_to_linker(&mut linker) } else { Ok(()) };
         linked.and_then(|()| v1::link(&mut linker, &component)).map_err(|error| {
-            failed(&format!("{error:#}")).help(format!("Build it against the WIT package `{}@1.0.0`.", v1::PACKAGE))
+            failed(&format!("{error:#}"))
+                .help(format!("Build it against the WIT package `{}@1.0.0`.", v1::PACKAGE))
         })
     }
 
     fn compiled(&self, id: &str, bytes: &[u8]) -> Result<Component, String> {
-        let entry = self.settings.cache.as_ref().map(|folder| cache::Entry::new(folder, &self.engine, Digest::of(bytes)));
+        let entry = self
+            .settings
+            .cache
+            .as_ref()
+            .map(|folder| cache::Entry::new(folder, &self.engine, Digest::of(bytes)));
         if let Some(component) = entry.as_ref().and_then(|entry| entry.load(&self.engine)) {
             return Ok(component);
         }
         (self.settings.progress)(&format!("Compiling plugin `{id}`"));
-        let (engine, bytes, limit) = (self.engine.clone(), bytes.to_vec(), self.settings.compile_time);
-        let component = match bounded::run(limit, usize::MAX, move || Component::from_binary(&engine, &bytes)) {
+        let (engine, bytes, limit) =
+            (self.engine.clone(), bytes.to_vec(), self.settings.compile_time);
+        let component = match bounded::run(limit, usize::MAX, move || {
+            Component::from_binary(&engine, &bytes)
+        }) {
             Ok(compiled) => compiled.map_err(|error| format!("{error:#}"))?,
-            Err(Stopped::Time) => return Err(format!("it takes more than {} seconds to compile", limit.as_secs())),
+            Err(Stopped::Time) => {
+                return Err(format!("it takes more than {} seconds to compile", limit.as_secs()));
+            }
             Err(_) => return Err("the compiler fails on it".into()),
         };
         if let Some(Err(error)) = entry.map(|entry| entry.store(&component)) {
-            let note = Problem::info("plugin::cache", format!("plugin `{id}` will be compiled again next time: {error}"));
-            self.settings.notes.add(note.help("Set WASMFOLD_CACHE_DIR to a folder that you can write to."));
+            let note = Problem::info(
+                "plugin::cache",
+                format!("plugin `{id}` will be compiled again next time: {error}"),
+            );
+            self.settings
+                .notes
+                .add(note.help("Set WASMFOLD_CACHE_DIR to a folder that you can write to."));
         }
         Ok(component)
     }

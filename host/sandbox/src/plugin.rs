@@ -65,15 +65,28 @@ impl Plugin {
         };
         let metadata = plugin.call("metadata", Reach::Nothing, Guest::metadata)?;
         if metadata.ecosystem != id {
-            let message = format!("plugin `{id}` says that its ecosystem is `{}`", v1::short(&metadata.ecosystem));
-            return Err(Problem::error("plugin::id", message).help("Use that id under `plugins` and as the `resolver`.").into());
+            let message = format!(
+                "plugin `{id}` says that its ecosystem is `{}`",
+                v1::short(&metadata.ecosystem)
+            );
+            return Err(Problem::error("plugin::id", message)
+                .help("Use that id under `plugins` and as the `resolver`.")
+                .into());
         }
         if metadata.read_patterns.len() > MOST_PATTERNS {
-            return Err(plugin.bad_reply("metadata", &format!("it has more than {MOST_PATTERNS} read patterns")).into());
+            return Err(plugin
+                .bad_reply("metadata", &format!("it has more than {MOST_PATTERNS} read patterns"))
+                .into());
         }
         let limit = plugin.grant.read_limit.as_ref();
-        if let Some(pattern) = metadata.read_patterns.iter().find(|pattern| limit.is_some_and(|limit| !limit.contains(pattern))) {
-            let message = format!("plugin `{id}` asks to read `{pattern}`, which its `read-patterns` do not list");
+        if let Some(pattern) = metadata
+            .read_patterns
+            .iter()
+            .find(|pattern| limit.is_some_and(|limit| !limit.contains(pattern)))
+        {
+            let message = format!(
+                "plugin `{id}` asks to read `{pattern}`, which its `read-patterns` do not list"
+            );
             let help = format!("If you agree, add that pattern under `[plugins.\"{id}\"]`.");
             return Err(Problem::error("plugin::read-patterns", message).help(help).into());
         }
@@ -91,7 +104,8 @@ impl Plugin {
     }
 
     pub fn inspect(&self, packages: &[PackageRef], overlay: &Arc<Overlay>) -> Result<Inspection> {
-        let mut found = self.call("inspect", Reach::Files(overlay.clone()), |guest| guest.inspect(packages))?;
+        let mut found =
+            self.call("inspect", Reach::Files(overlay.clone()), |guest| guest.inspect(packages))?;
         let places = found.packages.iter_mut().map(|package| &mut package.place);
         for place in places.chain(found.edges.iter_mut().map(|edge| &mut edge.place)) {
             place.take_if(|place| !self.may_point_at(&place.path));
@@ -100,18 +114,24 @@ impl Plugin {
     }
 
     pub fn judge(&self, proposals: &[Proposal], questions: &[Question]) -> Result<Verdicts> {
-        let mut verdicts = self.call("judge", Reach::Nothing, |guest| guest.judge(proposals, questions))?;
+        let mut verdicts =
+            self.call("judge", Reach::Nothing, |guest| guest.judge(proposals, questions))?;
         for (release, proposal) in verdicts.releases.iter_mut().zip(proposals) {
             if let Err(refusal) = release {
-                let message = format!("`{}` cannot become {}: {}", proposal.id, proposal.next, refusal.message);
-                *refusal = Problem { severity: Severity::Error, message, ..refusal.clone() }.at(proposal.info.place.clone());
+                let message = format!(
+                    "`{}` cannot become {}: {}",
+                    proposal.id, proposal.next, refusal.message
+                );
+                *refusal = Problem { severity: Severity::Error, message, ..refusal.clone() }
+                    .at(proposal.info.place.clone());
             }
         }
         Ok(verdicts)
     }
 
     pub fn plan_edits(&self, plan: &Plan) -> Result<Vec<Edit>> {
-        let edits = self.call("plan-edits", Reach::Files(Arc::default()), |guest| guest.plan_edits(plan))?;
+        let edits =
+            self.call("plan-edits", Reach::Files(Arc::default()), |guest| guest.plan_edits(plan))?;
         if edits.len() as u64 > self.grant.budgets.limit(Budget::Edits) {
             return Err(self.over_budget("plan-edits", Budget::Edits).into());
         }
@@ -120,7 +140,8 @@ impl Plugin {
 
     /// Where the path of an edit leads and the text that is there, if the plugin could read it.
     pub fn edit_target(&self, path: &RepoPath) -> Result<(RepoPath, Option<Arc<str>>), String> {
-        let Found { path: resolved, .. } = self.access.locate(path).map_err(|closed| closed.to_string())?;
+        let Found { path: resolved, .. } =
+            self.access.locate(path).map_err(|closed| closed.to_string())?;
         match self.access.text(path, &Overlay::new()) {
             Ok(text) => Ok((resolved, Some(text))),
             Err(Closed::Unreadable(Unreadable::Missing)) => Ok((resolved, None)),
@@ -144,7 +165,12 @@ impl Plugin {
         self.script_path.as_ref() == Some(path) || self.access.locate(path).is_ok()
     }
 
-    fn call<T>(&self, export: &'static str, reach: Reach, run: impl FnOnce(Guest) -> wasmtime::Result<Reply<T>>) -> Result<T> {
+    fn call<T>(
+        &self,
+        export: &'static str,
+        reach: Reach,
+        run: impl FnOnce(Guest) -> wasmtime::Result<Reply<T>>,
+    ) -> Result<T> {
         let (access, overlay) = match reach {
             Reach::Nothing => (None, Arc::default()),
             Reach::Files(overlay) => (Some(self.access.clone()), overlay),
@@ -162,9 +188,13 @@ impl Plugin {
         };
         let mut store = Store::new(&self.sandbox.engine, call);
         store.limiter(|call| &mut call.meter);
-        store.set_hostcall_fuel(self.grant.budgets.limit(Budget::ReplySize).try_into().unwrap_or(usize::MAX));
+        store.set_hostcall_fuel(
+            self.grant.budgets.limit(Budget::ReplySize).try_into().unwrap_or(usize::MAX),
+        );
         store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(|store| Ok(store.data().meter.time_left().map(|_| UpdateDeadline::Continue(1))?));
+        store.epoch_deadline_callback(|store| {
+            Ok(store.data().meter.time_left().map(|_| UpdateDeadline::Continue(1))?)
+        });
 
         let replied = Guest::instantiate(&self.linked, &mut store, &self.context).and_then(run);
         let call = store.into_data();
@@ -182,7 +212,8 @@ impl Plugin {
     fn accept<T>(&self, export: &str, Reply { value, mut diagnostics }: Reply<T>) -> Result<T> {
         // Errors come first, so that no flood of warnings can hide one.
         diagnostics.sort_by_key(|problem| problem.severity != Severity::Error);
-        let (more, mut errors) = (diagnostics.len().saturating_sub(MOST_DIAGNOSTICS), Error::default());
+        let (more, mut errors) =
+            (diagnostics.len().saturating_sub(MOST_DIAGNOSTICS), Error::default());
         for mut problem in diagnostics.into_iter().take(MOST_DIAGNOSTICS) {
             problem.place.take_if(|place| !self.may_point_at(&place.path));
             problem.message = format!("{}: {}", self.id, problem.message);
@@ -192,7 +223,8 @@ impl Plugin {
             }
         }
         if more > 0 {
-            let message = format!("plugin `{}` reported {more} more problems, which are not shown", self.id);
+            let message =
+                format!("plugin `{}` reported {more} more problems, which are not shown", self.id);
             self.sandbox.settings.notes.add(Problem::warning("plugin::diagnostics", message));
         }
         errors.or(())?;
@@ -200,23 +232,33 @@ impl Plugin {
     }
 
     fn bad_reply(&self, export: &str, fault: &str) -> Problem {
-        Problem::error("plugin::bad-reply", format!("plugin `{}` gave a bad reply to `{export}`: {}", self.id, v1::short(fault)))
-            .help("Nothing was written. Report this to the plugin's author.")
+        Problem::error(
+            "plugin::bad-reply",
+            format!("plugin `{}` gave a bad reply to `{export}`: {}", self.id, v1::short(fault)),
+        )
+        .help("Nothing was written. Report this to the plugin's author.")
     }
 
     fn stopped(&self, call: &Call, error: &wasmtime::Error) -> Problem {
         if let Some(Spent(budget)) = error.downcast_ref() {
             return self.over_budget(call.export, *budget);
         }
-        let cause = error.downcast_ref::<Trap>().map_or_else(|| format!("{error:#}"), Trap::to_string);
+        let cause =
+            error.downcast_ref::<Trap>().map_or_else(|| format!("{error:#}"), Trap::to_string);
         // Wasmtime keeps the type of this error to itself.
         if cause.contains("fuel allocated for hostcalls") {
             return self.over_budget(call.export, Budget::ReplySize);
         }
-        let output = call.wasi.as_ref().map(|wasi| wasi.output()).filter(|output| !output.is_empty());
-        let output = output.map(|output| format!("\nIt printed:\n{}", v1::short(&output))).unwrap_or_default();
-        Problem::error("plugin::crashed", format!("plugin `{}` crashed in `{}`: {cause}{output}", self.id, call.export))
-            .help("Nothing was written. Report this to the plugin's author.")
+        let output =
+            call.wasi.as_ref().map(|wasi| wasi.output()).filter(|output| !output.is_empty());
+        let output = output
+            .map(|output| format!("\nIt printed:\n{}", v1::short(&output)))
+            .unwrap_or_default();
+        Problem::error(
+            "plugin::crashed",
+            format!("plugin `{}` crashed in `{}`: {cause}{output}", self.id, call.export),
+        )
+        .help("Nothing was written. Report this to the plugin's author.")
     }
 
     fn over_budget(&self, export: &str, budget: Budget) -> Problem {
@@ -225,7 +267,13 @@ impl Plugin {
             true => format!(" Above {}, that needs `--profile trusted`.", budget.default()),
             false => String::new(),
         };
-        Problem::error("plugin::budget", format!("plugin `{id}` was stopped in `{export}`, at its limit of {limit} {}", budget.unit()))
-            .help(format!("If it needs more, raise `{key}` under `[plugins.\"{id}\"]`.{ceiling}"))
+        Problem::error(
+            "plugin::budget",
+            format!(
+                "plugin `{id}` was stopped in `{export}`, at its limit of {limit} {}",
+                budget.unit()
+            ),
+        )
+        .help(format!("If it needs more, raise `{key}` under `[plugins.\"{id}\"]`.{ceiling}"))
     }
 }

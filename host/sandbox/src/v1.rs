@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 use wasmfold_core::{
     Glob, Place, Problem, RepoPath, Severity,
     ecosystem::{
-        Edge, Edit, Inspection, Member, Order, PackageInfo, PackageRef, Proposal, Question, Spelled,
-        Trigger, Verdicts, VersionIn, VersionSource,
+        Edge, Edit, Inspection, Member, Order, PackageInfo, PackageRef, Proposal, Question,
+        Spelled, Trigger, Verdicts, VersionIn, VersionSource,
     },
     plan::Plan,
     version::Version,
@@ -55,7 +55,10 @@ impl host::Host for Call {
         Ok(Call::read_text(self, &path)?.map_err(refusal))
     }
 
-    fn fetch(&mut self, host::Request { method, url, headers, body, .. }: host::Request) -> Imported<host::Response> {
+    fn fetch(
+        &mut self,
+        host::Request { method, url, headers, body, .. }: host::Request,
+    ) -> Imported<host::Response> {
         let response = Call::fetch(self, Request { method, url, headers, body })?;
         Ok(response.map_err(refusal).map(|response| host::Response {
             status: response.status,
@@ -93,14 +96,22 @@ pub struct Guest<'a> {
 }
 
 impl<'a> Guest<'a> {
-    pub fn instantiate(linked: &Linked, store: &'a mut Store<Call>, context: &'a Context) -> wasmtime::Result<Self> {
+    pub fn instantiate(
+        linked: &Linked,
+        store: &'a mut Store<Call>,
+        context: &'a Context,
+    ) -> wasmtime::Result<Self> {
         Ok(Self { instance: linked.instantiate(&mut *store)?, store, context })
     }
 
     pub fn metadata(guest: Guest) -> wasmtime::Result<Reply<Metadata>> {
         let reply = guest.instance.interface0.call_metadata(guest.store, guest.context)?;
         let value = version(&reply.version).and_then(|version| {
-            let read_patterns = reply.read_patterns.iter().map(|pattern| pattern.parse()).collect::<Checked<_>>()?;
+            let read_patterns = reply
+                .read_patterns
+                .iter()
+                .map(|pattern| pattern.parse())
+                .collect::<Checked<_>>()?;
             Ok(Metadata { ecosystem: reply.ecosystem, version, read_patterns })
         });
         Ok(replied(guest.context, value, reply.diagnostics))
@@ -114,10 +125,18 @@ impl<'a> Guest<'a> {
     pub fn inspect(self, packages: &[PackageRef]) -> wasmtime::Result<Reply<Inspection>> {
         let references: Vec<_> = packages.iter().map(reference).collect();
         let reply = self.instance.interface0.call_inspect(self.store, self.context, &references)?;
-        Ok(replied(self.context, inspection(packages, reply.packages, reply.edges), reply.diagnostics))
+        Ok(replied(
+            self.context,
+            inspection(packages, reply.packages, reply.edges),
+            reply.diagnostics,
+        ))
     }
 
-    pub fn judge(self, proposals: &[Proposal], questions: &[Question]) -> wasmtime::Result<Reply<Verdicts>> {
+    pub fn judge(
+        self,
+        proposals: &[Proposal],
+        questions: &[Question],
+    ) -> wasmtime::Result<Reply<Verdicts>> {
         let proposed = proposals.iter().map(|proposal| wit::Proposal {
             id: proposal.id.into(),
             name: proposal.info.name.clone(),
@@ -132,27 +151,41 @@ impl<'a> Guest<'a> {
             extra: Vec::new(),
         });
         let (proposed, asked): (Vec<_>, Vec<_>) = (proposed.collect(), asked.collect());
-        let reply = self.instance.interface0.call_judge(self.store, self.context, &proposed, &asked)?;
-        let value = if (reply.releases.len(), reply.answers.len()) == (proposals.len(), questions.len()) {
-            let releases = reply.releases.into_iter().zip(proposals).map(|(release, proposal)| match release {
-                Ok(release) => spelled(release, &proposal.next).map(Ok),
-                Err(refusal) => Ok(Err(problem(self.context, refusal))),
-            });
-            releases.collect::<Checked<_>>().map(|releases| Verdicts { releases, answers: reply.answers })
-        } else {
-            Err("it does not answer each proposal and question once".into())
-        };
+        let reply =
+            self.instance.interface0.call_judge(self.store, self.context, &proposed, &asked)?;
+        let value =
+            if (reply.releases.len(), reply.answers.len()) == (proposals.len(), questions.len()) {
+                let releases =
+                    reply.releases.into_iter().zip(proposals).map(|(release, proposal)| {
+                        match release {
+                            Ok(release) => spelled(release, &proposal.next).map(Ok),
+                            Err(refusal) => Ok(Err(problem(self.context, refusal))),
+                        }
+                    });
+                releases
+                    .collect::<Checked<_>>()
+                    .map(|releases| Verdicts { releases, answers: reply.answers })
+            } else {
+                Err("it does not answer each proposal and question once".into())
+            };
         Ok(replied(self.context, value, reply.diagnostics))
     }
 
     pub fn plan_edits(self, plan: &Plan) -> wasmtime::Result<Reply<Vec<Edit>>> {
-        let reply = self.instance.interface0.call_plan_edits(self.store, self.context, &planned(plan))?;
+        let reply =
+            self.instance.interface0.call_plan_edits(self.store, self.context, &planned(plan))?;
         Ok(replied(self.context, edits(reply.edits), reply.diagnostics))
     }
 }
 
 fn reference(PackageRef { id, path, channel, options }: &PackageRef) -> wit::PackageRef {
-    wit::PackageRef { id: id.clone(), path: path.to_string(), channel: channel.clone(), options: options.clone(), extra: Vec::new() }
+    wit::PackageRef {
+        id: id.clone(),
+        path: path.to_string(),
+        channel: channel.clone(),
+        options: options.clone(),
+        extra: Vec::new(),
+    }
 }
 
 fn planned(plan: &Plan) -> wit::Plan {
@@ -181,7 +214,13 @@ fn planned(plan: &Plan) -> wit::Plan {
 }
 
 fn replied<T>(context: &Context, value: Checked<T>, diagnostics: Vec<wit::Diagnostic>) -> Reply<T> {
-    Reply { value, diagnostics: diagnostics.into_iter().map(|diagnostic| problem(context, diagnostic)).collect() }
+    Reply {
+        value,
+        diagnostics: diagnostics
+            .into_iter()
+            .map(|diagnostic| problem(context, diagnostic))
+            .collect(),
+    }
 }
 
 fn problem(context: &Context, diagnostic: wit::Diagnostic) -> Problem {
@@ -190,7 +229,12 @@ fn problem(context: &Context, diagnostic: wit::Diagnostic) -> Problem {
         "info" => Severity::Info,
         _ => Severity::Error,
     };
-    let code: String = diagnostic.code.chars().filter(|&c| c.is_ascii_alphanumeric() || "-_.".contains(c)).take(64).collect();
+    let code: String = diagnostic
+        .code
+        .chars()
+        .filter(|&c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        .take(64)
+        .collect();
     Problem {
         severity,
         code: format!("{}::{code}", context.ecosystem).into(),
@@ -212,7 +256,8 @@ fn version(text: &str) -> Checked<Version> {
 
 /// A name goes into tags, headings and the config, so it is one short line.
 fn name(text: String) -> Checked<String> {
-    let valid = !text.trim().is_empty() && text.len() <= LONGEST_TEXT && !text.contains(char::is_control);
+    let valid =
+        !text.trim().is_empty() && text.len() <= LONGEST_TEXT && !text.contains(char::is_control);
     if valid { Ok(text) } else { Err(format!("{text:?} cannot be a name")) }
 }
 
@@ -220,8 +265,13 @@ fn members(members: Vec<wit::Member>) -> Checked<Vec<Member>> {
     let (mut paths, mut ids) = (HashSet::new(), HashSet::new());
     let members = members.into_iter().map(|member| {
         let path = RepoPath::clean(&member.path)?;
-        if !paths.insert(path.clone()) || member.id.as_ref().is_some_and(|id| !ids.insert(id.clone())) {
-            return Err(format!("it gives the member `{}` twice", member.id.unwrap_or(member.path)));
+        if !paths.insert(path.clone())
+            || member.id.as_ref().is_some_and(|id| !ids.insert(id.clone()))
+        {
+            return Err(format!(
+                "it gives the member `{}` twice",
+                member.id.unwrap_or(member.path)
+            ));
         }
         let (name, id) = (member.name.map(name).transpose()?, member.id.map(name).transpose()?);
         Ok(Member { path, name, id, versioned: member.versioned, publishable: member.publishable })
@@ -229,9 +279,16 @@ fn members(members: Vec<wit::Member>) -> Checked<Vec<Member>> {
     members.collect()
 }
 
-fn inspection(asked: &[PackageRef], packages: Vec<wit::PackageInfo>, edges: Vec<wit::Edge>) -> Checked<Inspection> {
-    let positions: HashMap<&str, usize> = asked.iter().map(|package| package.id.as_str()).zip(0..).collect();
-    let position = |id: &str| positions.get(id).copied().ok_or_else(|| format!("it was not asked about `{id}`"));
+fn inspection(
+    asked: &[PackageRef],
+    packages: Vec<wit::PackageInfo>,
+    edges: Vec<wit::Edge>,
+) -> Checked<Inspection> {
+    let positions: HashMap<&str, usize> =
+        asked.iter().map(|package| package.id.as_str()).zip(0..).collect();
+    let position = |id: &str| {
+        positions.get(id).copied().ok_or_else(|| format!("it was not asked about `{id}`"))
+    };
     let mut described = vec![None; asked.len()];
     for package in packages {
         let index = position(&package.id)?;
@@ -239,7 +296,10 @@ fn inspection(asked: &[PackageRef], packages: Vec<wit::PackageInfo>, edges: Vec<
             return Err(format!("it describes `{}` twice", asked[index].id));
         }
     }
-    let packages = described.into_iter().zip(asked).map(|(info, package)| info.ok_or_else(|| format!("it leaves out `{}`", package.id)));
+    let packages = described
+        .into_iter()
+        .zip(asked)
+        .map(|(info, package)| info.ok_or_else(|| format!("it leaves out `{}`", package.id)));
     let edges = edges.into_iter().map(|edge| {
         let order = match edge.order.as_str() {
             "strict" => Order::Strict,
@@ -262,19 +322,26 @@ fn inspection(asked: &[PackageRef], packages: Vec<wit::PackageInfo>, edges: Vec<
             place: edge.location.map(place).transpose()?,
         })
     });
-    Ok(Inspection { packages: packages.collect::<Checked<_>>()?, edges: edges.collect::<Checked<_>>()? })
+    Ok(Inspection {
+        packages: packages.collect::<Checked<_>>()?,
+        edges: edges.collect::<Checked<_>>()?,
+    })
 }
 
 fn package_info(package: wit::PackageInfo) -> Checked<PackageInfo> {
     let version = match (package.version, package.tagged) {
         (Some(text), _) => VersionIn::Files(version(&text)?),
-        (None, Some(tagged)) => {
-            VersionIn::Tags { highest_major: tagged.highest_major, fallback: tagged.fallback.as_deref().map(version).transpose()? }
-        }
+        (None, Some(tagged)) => VersionIn::Tags {
+            highest_major: tagged.highest_major,
+            fallback: tagged.fallback.as_deref().map(version).transpose()?,
+        },
         (None, None) => VersionIn::Nowhere,
     };
     let source = package.version_source.map(|source| {
-        Checked::Ok(VersionSource { manifest: RepoPath::clean(&source.manifest)?, field: name(source.field)? })
+        Checked::Ok(VersionSource {
+            manifest: RepoPath::clean(&source.manifest)?,
+            field: name(source.field)?,
+        })
     });
     let name = name(package.name)?;
     let tag_prefix = package.tag_prefix.unwrap_or_else(|| format!("{name}-v"));
@@ -295,7 +362,9 @@ fn package_info(package: wit::PackageInfo) -> Checked<PackageInfo> {
 fn spelled(release: wit::Release, proposed: &Version) -> Checked<Spelled> {
     let version = version(&release.version)?;
     if version.cmp_precedence(proposed).is_ne() {
-        return Err(format!("it turns {proposed} into {version}, but only build metadata may change"));
+        return Err(format!(
+            "it turns {proposed} into {version}, but only build metadata may change"
+        ));
     }
     Spelled::new(version, release.spelling)
 }
@@ -307,7 +376,10 @@ fn edits(edits: Vec<wit::Edit>) -> Checked<Vec<Edit>> {
         if !paths.insert(edit.path) {
             return Err(format!("it edits {path} twice"));
         }
-        let sha256 = edit.sha256.map(|digest| digest.parse().map_err(|fault| format!("for {path}, {fault}"))).transpose()?;
+        let sha256 = edit
+            .sha256
+            .map(|digest| digest.parse().map_err(|fault| format!("for {path}, {fault}")))
+            .transpose()?;
         Ok(Edit { path, sha256, text: edit.text, packages: edit.packages })
     });
     edits.collect()

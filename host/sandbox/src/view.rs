@@ -53,7 +53,9 @@ impl fmt::Display for Unreadable {
         match self {
             Self::Missing => f.write_str("it does not exist"),
             Self::Hidden => f.write_str("it is not among the files that Git tracks here"),
-            Self::BrokenLink => f.write_str("a link on its way leads out of the repository, or nowhere"),
+            Self::BrokenLink => {
+                f.write_str("a link on its way leads out of the repository, or nowhere")
+            }
             Self::NotFile => f.write_str("it is not a regular file"),
             Self::NotText => f.write_str("it is not UTF-8 text"),
             Self::TooLarge(limit) => write!(f, "it is larger than {} MiB", limit >> 20),
@@ -98,7 +100,8 @@ impl View {
         if folder.is_root() {
             return &self.files;
         }
-        let from = |start: String| self.files.partition_point(|(path, _)| path.as_str() < start.as_str());
+        let from =
+            |start: String| self.files.partition_point(|(path, _)| path.as_str() < start.as_str());
         // `0` is the character after `/`.
         &self.files[from(format!("{folder}/"))..from(format!("{folder}0"))]
     }
@@ -111,7 +114,10 @@ impl View {
 
     /// Whether Git tracks `path`, if that is in the view.
     pub fn tracks(&self, path: &RepoPath) -> Option<bool> {
-        self.files.binary_search_by(|(other, _)| other.cmp(path)).ok().map(|index| self.files[index].1)
+        self.files
+            .binary_search_by(|(other, _)| other.cmp(path))
+            .ok()
+            .map(|index| self.files[index].1)
     }
 
     /// Resolves the links in the path of a folder.
@@ -130,8 +136,12 @@ impl View {
         cached(&self.located, path, || match self.resolve(path)? {
             (path, None) => Ok(Found { path, size: None, tracked: false }),
             (path, Some(metadata)) => match self.tracks(&path) {
-                Some(tracked) if metadata.is_file() => Ok(Found { path, size: Some(metadata.len()), tracked }),
-                None if !metadata.is_dir() || self.paths_in(&path).is_empty() => Err(Unreadable::Hidden),
+                Some(tracked) if metadata.is_file() => {
+                    Ok(Found { path, size: Some(metadata.len()), tracked })
+                }
+                None if !metadata.is_dir() || self.paths_in(&path).is_empty() => {
+                    Err(Unreadable::Hidden)
+                }
                 _ => Err(Unreadable::NotFile),
             },
         })
@@ -151,7 +161,9 @@ impl View {
         }
         self.tracks(&path).ok_or(Unreadable::Hidden)?;
         let target = self.root.canonicalize(path.as_str()).map_err(|_| Unreadable::BrokenLink)?;
-        let spelled = target.to_str().map(|text| RepoPath::clean(&text.replace(std::path::MAIN_SEPARATOR, "/")));
+        let spelled = target
+            .to_str()
+            .map(|text| RepoPath::clean(&text.replace(std::path::MAIN_SEPARATOR, "/")));
         let resolved = spelled.and_then(Result::ok).ok_or(Unreadable::BrokenLink)?;
         Ok((resolved, Some(self.root.symlink_metadata(target)?)))
     }
@@ -187,7 +199,12 @@ impl View {
                     Err(Unreadable::Missing) => Contents::Absent,
                     Err(other) => return Err(other),
                 };
-                self.contents.lock().expect("no thread panics").entry(path.clone()).or_insert(contents).clone()
+                self.contents
+                    .lock()
+                    .expect("no thread panics")
+                    .entry(path.clone())
+                    .or_insert(contents)
+                    .clone()
             }
         };
         match contents {
@@ -200,7 +217,11 @@ impl View {
 
     /// Notes that a file was looked for in vain, for a reason that [`text`](Self::text) did not see.
     pub(crate) fn note_absent(&self, path: &RepoPath) {
-        self.contents.lock().expect("no thread panics").entry(path.clone()).or_insert(Contents::Absent);
+        self.contents
+            .lock()
+            .expect("no thread panics")
+            .entry(path.clone())
+            .or_insert(Contents::Absent);
     }
 
     /// The digest of each file whose text was asked for, or `None` if there was no such file.
@@ -216,7 +237,11 @@ impl View {
 }
 
 /// The lock is not held while `make` runs, since that may come back here.
-fn cached<T: Clone>(cache: &Mutex<HashMap<RepoPath, T>>, path: &RepoPath, make: impl FnOnce() -> T) -> T {
+fn cached<T: Clone>(
+    cache: &Mutex<HashMap<RepoPath, T>>,
+    path: &RepoPath,
+    make: impl FnOnce() -> T,
+) -> T {
     if let Some(known) = cache.lock().expect("no thread panics").get(path) {
         return known.clone();
     }

@@ -13,7 +13,8 @@ use wasmtime_wasi::{
 use crate::call::Call;
 
 /// The WASI packages that are served.
-pub const PACKAGES: [&str; 6] = ["wasi:cli", "wasi:clocks", "wasi:filesystem", "wasi:io", "wasi:random", "wasi:sockets"];
+pub const PACKAGES: [&str; 6] =
+    ["wasi:cli", "wasi:clocks", "wasi:filesystem", "wasi:io", "wasi:random", "wasi:sockets"];
 
 /// Bytes of standard output and error that are kept. Further writes fail.
 const MOST_OUTPUT: usize = 16 << 10;

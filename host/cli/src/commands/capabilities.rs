@@ -19,13 +19,18 @@ pub fn show(session: &Session, printer: &Printer) -> Result<Answer> {
     let (found, policy) = (capabilities::granted(session)?, &session.options.policy);
     let plugins = || found.plugins.iter().map(|(id, described)| plugin(id, described));
     Ok(printer.answer(
-        || Outcome::Capabilities { plugins: plugins().collect(), commands: found.commands.iter().map(|one| command(one, policy)).collect() },
+        || Outcome::Capabilities {
+            plugins: plugins().collect(),
+            commands: found.commands.iter().map(|one| command(one, policy)).collect(),
+        },
         |page| {
             plugins().for_each(|plugin| show_plugin(page, &plugin));
             page.line(BOLD, if found.commands.is_empty() { "No commands" } else { "Commands" });
             for ConfiguredCommand { ecosystem, stage, command } in &found.commands {
-                let variables: String = command.extra_env.keys().map(|name| format!("{name}=… ")).collect();
-                page.add(DIM, format!("  {ecosystem} {stage}: ")).add(PLAIN, format!("{variables}{}", command.line()));
+                let variables: String =
+                    command.extra_env.keys().map(|name| format!("{name}=… ")).collect();
+                page.add(DIM, format!("  {ecosystem} {stage}: "))
+                    .add(PLAIN, format!("{variables}{}", command.line()));
                 page.line(PLAIN, if command.dry_run { " (also in a dry run)" } else { "" });
                 if let Err(refusal) = policy.check_command(command) {
                     page.line(RED, format!("    refused. {}", refusal.help.unwrap_or_default()));
@@ -37,12 +42,22 @@ pub fn show(session: &Session, printer: &Printer) -> Result<Answer> {
 
 pub fn compare(since: String, session: &Session, printer: &Printer) -> Result<Answer> {
     let widened = capabilities::widened_since(session, &since)?;
-    let failure = Problem::error("capabilities::widened", format!("the work tree allows more than {since} does"))
-        .help("Have a maintainer review each of these before merging.");
+    let failure = Problem::error(
+        "capabilities::widened",
+        format!("the work tree allows more than {since} does"),
+    )
+    .help("Have a maintainer review each of these before merging.");
     let answer = printer.answer(
         || Outcome::CapabilitiesSince { since: since.clone(), widened: widened.clone() },
         |page| {
-            page.line(BOLD, if widened.is_empty() { format!("Nothing is widened since {since}.") } else { format!("Widened since {since}:") });
+            page.line(
+                BOLD,
+                if widened.is_empty() {
+                    format!("Nothing is widened since {since}.")
+                } else {
+                    format!("Widened since {since}:")
+                },
+            );
             widened.iter().for_each(|change| _ = page.line(PLAIN, format!("  + {change}")));
         },
     );
@@ -50,9 +65,12 @@ pub fn compare(since: String, session: &Session, printer: &Printer) -> Result<An
 }
 
 fn plugin(id: &str, described: &PluginCapabilities) -> json::Plugin {
-    let PluginCapabilities { version, path, sha256, pinned, read_patterns, grant } = described.clone();
-    let is_granted = |glob: &_| grant.rewrite_ceiling.as_ref().is_none_or(|ceiling| ceiling.contains(glob));
-    let (granted, withheld_rewrite): (Vec<_>, _) = grant.configured_rewrite.into_iter().partition(is_granted);
+    let PluginCapabilities { version, path, sha256, pinned, read_patterns, grant } =
+        described.clone();
+    let is_granted =
+        |glob: &_| grant.rewrite_ceiling.as_ref().is_none_or(|ceiling| ceiling.contains(glob));
+    let (granted, withheld_rewrite): (Vec<_>, _) =
+        grant.configured_rewrite.into_iter().partition(is_granted);
     json::Plugin {
         id: id.into(),
         version,
@@ -69,7 +87,10 @@ fn plugin(id: &str, described: &PluginCapabilities) -> json::Plugin {
     }
 }
 
-fn command(ConfiguredCommand { ecosystem, stage, command }: &ConfiguredCommand, policy: &Policy) -> json::Command {
+fn command(
+    ConfiguredCommand { ecosystem, stage, command }: &ConfiguredCommand,
+    policy: &Policy,
+) -> json::Command {
     json::Command {
         ecosystem: ecosystem.clone(),
         stage,
@@ -89,14 +110,31 @@ fn show_plugin(page: &mut Page, plugin: &json::Plugin) {
         (Some(path), false) => format!("{path}, not pinned"),
     };
     page.add(BOLD, &plugin.id).line(PLAIN, format!(" {} ({origin})", plugin.version));
-    let mut row = |label: &str, text: String| _ = page.add(DIM, format!("  {label:9}")).line(PLAIN, text);
+    let mut row =
+        |label: &str, text: String| _ = page.add(DIM, format!("  {label:9}")).line(PLAIN, text);
     row("sha256", plugin.sha256.to_string());
-    row("reads", list(&plugin.read_patterns, "nothing") + if plugin.tracked_files_only { " (tracked files only)" } else { "" });
+    row(
+        "reads",
+        list(&plugin.read_patterns, "nothing")
+            + if plugin.tracked_files_only { " (tracked files only)" } else { "" },
+    );
     row("fetches", list(&plugin.allowed_origins, "nothing"));
-    plugin.withheld_origins.iter().for_each(|(origin, why)| row("", format!("not {origin}: {why}")));
+    plugin
+        .withheld_origins
+        .iter()
+        .for_each(|(origin, why)| row("", format!("not {origin}: {why}")));
     row("rewrites", list(&plugin.allow_rewrite, "nothing but versions"));
-    plugin.withheld_rewrite.iter().for_each(|glob| row("", format!("not {glob}, unless `--allow-rewrite` matches too")));
-    row("budgets", list(Budget::ALL.map(|budget| format!("{} {}", budget.key(), plugin.budgets[budget.key()])), ""));
+    plugin
+        .withheld_rewrite
+        .iter()
+        .for_each(|glob| row("", format!("not {glob}, unless `--allow-rewrite` matches too")));
+    row(
+        "budgets",
+        list(
+            Budget::ALL.map(|budget| format!("{} {}", budget.key(), plugin.budgets[budget.key()])),
+            "",
+        ),
+    );
     page.end_line("\n");
 }
 

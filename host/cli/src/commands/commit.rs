@@ -17,16 +17,26 @@ use crate::{
 pub fn run(arguments: Commit, session: &Session, printer: &Printer) -> Result<Answer> {
     let project = Project::open(session)?;
     let packages = packages(&arguments, &project)?;
-    let tag = if arguments.no_tag || arguments.tag.is_some() { arguments.tag } else { ask_for_tag(&project)? };
+    let tag = if arguments.no_tag || arguments.tag.is_some() {
+        arguments.tag
+    } else {
+        ask_for_tag(&project)?
+    };
     let summary = match &arguments.summary[..] {
-        [] => Question { text: "What changed, for the changelog?", flags: "`--summary`" }.line(None, |_| None)?,
-        paragraphs => paragraphs.iter().map(|paragraph| paragraph.trim()).collect::<Vec<_>>().join("\n\n"),
+        [] => Question { text: "What changed, for the changelog?", flags: "`--summary`" }
+            .line(None, |_| None)?,
+        paragraphs => {
+            paragraphs.iter().map(|paragraph| paragraph.trim()).collect::<Vec<_>>().join("\n\n")
+        }
     };
     let name = arguments.name.map_or_else(|| ask_for_name(&project, &summary), Ok)?;
 
     let change = commit::commit(&project, &Draft { name, packages, tag, summary })?;
     let (path, written) = (&change.path, !session.options.dry_run);
-    let (id, text) = (changeset::id_of(path.name()).unwrap_or_default(), change.after.as_ref().map_or("", Content::as_str));
+    let (id, text) = (
+        changeset::id_of(path.name()).unwrap_or_default(),
+        change.after.as_ref().map_or("", Content::as_str),
+    );
     Ok(printer.answer(
         || Outcome::Commit { id: id.into(), path: path.clone(), text: text.into(), written },
         |page| match written {
@@ -41,7 +51,11 @@ fn packages(arguments: &Commit, project: &Project) -> Result<Vec<(String, Level)
     let chosen = match &arguments.packages[..] {
         [] if configured.is_empty() => {
             let problem = Problem::error("config::no-packages", "the config lists no packages");
-            return Err(problem.help("Add a table such as `[resolver.rust]` to it, and run `wasmfold config sync`.").into());
+            return Err(problem
+                .help(
+                    "Add a table such as `[resolver.rust]` to it, and run `wasmfold config sync`.",
+                )
+                .into());
         }
         [] if configured.len() == 1 => configured.keys().cloned().collect(),
         [] => ask_for_packages(project)?,
@@ -49,28 +63,42 @@ fn packages(arguments: &Commit, project: &Project) -> Result<Vec<(String, Level)
     };
     let named = Error::all(chosen.into_iter().map(|text| {
         let (id, level) = match text.rsplit_once('=').filter(|_| !configured.contains_key(&text)) {
-            Some((id, level)) => (id, Some(level.parse().map_err(|message| Problem::error("changeset::level", message))?)),
+            Some((id, level)) => (
+                id,
+                Some(level.parse().map_err(|message| Problem::error("changeset::level", message))?),
+            ),
             None => (&*text, arguments.level),
         };
         project.config.package(id).map(|_| (id.to_owned(), level))
     }))?;
-    named.into_iter().map(|(id, level)| Ok((id.clone(), level.map_or_else(|| ask_for_level(&id), Ok)?))).collect()
+    named
+        .into_iter()
+        .map(|(id, level)| Ok((id.clone(), level.map_or_else(|| ask_for_level(&id), Ok)?)))
+        .collect()
 }
 
 /// The packages that have changed come first.
 fn ask_for_packages(project: &Project) -> Result<Vec<String>> {
-    let question = Question { text: "Which packages does this change release?", flags: "`--package`" };
+    let question =
+        Question { text: "Which packages does this change release?", flags: "`--package`" };
     question.can_be_asked()?;
     let changed = commit::changed_packages(project)?;
     let mut ids: Vec<_> = project.config.packages.keys().map(String::as_str).collect();
     ids.sort_by_key(|id| !changed.contains(id));
-    let options: Vec<_> = ids.iter().map(|id| format!("{id}{}", if changed.contains(id) { " (changed)" } else { "" })).collect();
+    let options: Vec<_> = ids
+        .iter()
+        .map(|id| format!("{id}{}", if changed.contains(id) { " (changed)" } else { "" }))
+        .collect();
     Ok(question.some_of(&options, &[], 1)?.into_iter().map(|index| ids[index].into()).collect())
 }
 
 fn ask_for_level(id: &str) -> Result<Level> {
-    let options = ["patch: a fix", "minor: something new", "major: a breaking change"].map(String::from);
-    let question = Question { text: &format!("Which level for {id}?"), flags: "`--level`, or `--package ID=LEVEL`" };
+    let options =
+        ["patch: a fix", "minor: something new", "major: a breaking change"].map(String::from);
+    let question = Question {
+        text: &format!("Which level for {id}?"),
+        flags: "`--level`, or `--package ID=LEVEL`",
+    };
     Ok(Level::ALL[question.one_of(&options)?])
 }
 
@@ -79,15 +107,22 @@ fn ask_for_tag(project: &Project) -> Result<Option<String>> {
     if tags.is_empty() {
         return Ok(None);
     }
-    let options: Vec<_> = tags.iter().map(|(tag, title)| format!("{tag}: {title}")).chain(["no tag".into()]).collect();
-    let chosen = Question { text: "Which section of the changelog?", flags: "`--tag` or `--no-tag`" }.one_of(&options)?;
+    let options: Vec<_> = tags
+        .iter()
+        .map(|(tag, title)| format!("{tag}: {title}"))
+        .chain(["no tag".into()])
+        .collect();
+    let chosen =
+        Question { text: "Which section of the changelog?", flags: "`--tag` or `--no-tag`" }
+            .one_of(&options)?;
     Ok(tags.keys().nth(chosen).cloned())
 }
 
 fn ask_for_name(project: &Project, summary: &str) -> Result<String> {
     let words = summary.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let suggestion = words.take(5).collect::<Vec<_>>().join("-").to_lowercase();
-    let fault = |name: &str| commit::free_path(project, name).err().map(|error| error.0[0].message.clone());
+    let fault =
+        |name: &str| commit::free_path(project, name).err().map(|error| error.0[0].message.clone());
     let default = fault(&suggestion).is_none().then_some(suggestion.as_str());
     Question { text: "What is the changeset's name?", flags: "`--name`" }.line(default, fault)
 }

@@ -19,7 +19,8 @@ use crate::{
 
 pub fn run(command: Config, session: &Session, printer: &Printer) -> Result<Answer> {
     let mode = |check| if check { Mode::Check } else { Mode::Write };
-    let edited = |change, check| Edited { change, check, written: !check && !session.options.dry_run };
+    let edited =
+        |change, check| Edited { change, check, written: !check && !session.options.dry_run };
     match command {
         Config::Sync { check, prune, resolvers } => {
             let (differences, change) = configure::sync(session, &resolvers, prune, mode(check))?;
@@ -32,7 +33,9 @@ pub fn run(command: Config, session: &Session, printer: &Printer) -> Result<Answ
                 done.iter().for_each(|sentence| _ = page.line(PLAIN, sentence));
                 edit.show(page);
             };
-            Ok(printer.answer(|| Outcome::ConfigMigrate(edit.json()), text).failing(edit.failure(false)))
+            Ok(printer
+                .answer(|| Outcome::ConfigMigrate(edit.json()), text)
+                .failing(edit.failure(false)))
         }
         Config::Channel(command) => {
             let (chosen, channel) = match command {
@@ -40,13 +43,24 @@ pub fn run(command: Config, session: &Session, printer: &Printer) -> Result<Answ
                 ChannelCommand::Clear(chosen) => (chosen, None),
             };
             let packages = (!chosen.all).then_some(&chosen.packages[..]);
-            let edit = edited(configure::channel(session, packages, channel, mode(chosen.check))?, chosen.check);
-            Ok(printer.answer(|| Outcome::ConfigChannel(edit.json()), |page| edit.show(page)).failing(edit.failure(false)))
+            let edit = edited(
+                configure::channel(session, packages, channel, mode(chosen.check))?,
+                chosen.check,
+            );
+            Ok(printer
+                .answer(|| Outcome::ConfigChannel(edit.json()), |page| edit.show(page))
+                .failing(edit.failure(false)))
         }
     }
 }
 
-fn synced(differences: &Differences, edit: &Edited, prune: bool, session: &Session, printer: &Printer) -> Answer {
+fn synced(
+    differences: &Differences,
+    edit: &Edited,
+    prune: bool,
+    session: &Session,
+    printer: &Printer,
+) -> Answer {
     let Differences { added, moved, missing } = differences;
     let outcome = || Outcome::ConfigSync {
         edit: edit.json(),
@@ -65,8 +79,13 @@ fn synced(differences: &Differences, edit: &Edited, prune: bool, session: &Sessi
 
 /// Scripts written for Semifold look for this object in the text of a dry run. Ids are never
 /// renamed, and a conflict is an error, so those lists are empty.
-fn semifold_report(Differences { added, moved, missing }: &Differences, edit: &Edited, prune: bool) -> serde_json::Value {
-    let package = |found: &Found| json!({ "id": found.id, "ecosystem": found.ecosystem, "path": found.path });
+fn semifold_report(
+    Differences { added, moved, missing }: &Differences,
+    edit: &Edited,
+    prune: bool,
+) -> serde_json::Value {
+    let package =
+        |found: &Found| json!({ "id": found.id, "ecosystem": found.ecosystem, "path": found.path });
     let moved = moved.iter().map(|(found, from)| json!({ "package": found.id, "ecosystem": found.ecosystem, "from": from, "to": found.path }));
     json!({
         "config_path": edit.change.path,
@@ -94,7 +113,11 @@ impl Edited {
 
     fn json(&self) -> ConfigEdit {
         let diff = if self.differs() { diff::text(&self.change) } else { String::new() };
-        ConfigEdit { config: self.change.path.clone(), diff, written: self.written && self.differs() }
+        ConfigEdit {
+            config: self.change.path.clone(),
+            diff,
+            written: self.written && self.differs(),
+        }
     }
 
     fn show(&self, page: &mut Page) {
@@ -104,12 +127,17 @@ impl Edited {
             return;
         }
         diff::show(page, std::slice::from_ref(&self.change));
-        page.line(PLAIN, if self.written { format!("\nWrote {path}.") } else { "\nNothing was written.".into() });
+        page.line(
+            PLAIN,
+            if self.written { format!("\nWrote {path}.") } else { "\nNothing was written.".into() },
+        );
     }
 
     /// `out_of_step` is for what is wrong besides the change.
     fn failure(&self, out_of_step: bool) -> Option<Problem> {
-        let problem = Problem::error("config::check", format!("{} is out of step", self.change.path));
-        (self.check && (self.differs() || out_of_step)).then(|| problem.help("Run the command again without `--check`."))
+        let problem =
+            Problem::error("config::check", format!("{} is out of step", self.change.path));
+        (self.check && (self.differs() || out_of_step))
+            .then(|| problem.help("Run the command again without `--check`."))
     }
 }

@@ -22,9 +22,10 @@ use crate::{
 
 pub fn status(session: &Session, printer: &Printer) -> Result<Answer> {
     Ok(match release::status(session)? {
-        Status::Planned(plan) => {
-            printer.answer(|| Outcome::Status { release: (&*plan).into(), unfinished: None }, |page| show_plan(page, &plan))
-        }
+        Status::Planned(plan) => printer.answer(
+            || Outcome::Status { release: (&*plan).into(), unfinished: None },
+            |page| show_plan(page, &plan),
+        ),
         Status::Unfinished(summary, pending) => printer.answer(
             || Outcome::Status { release: (&summary).into(), unfinished: Some((&pending).into()) },
             |page| recover::show(page, &pending),
@@ -44,13 +45,22 @@ pub fn plan(out: Option<&Path>, session: &Session, printer: &Printer) -> Result<
             }
             if let Some((path, digest)) = out.zip(digest) {
                 let verb = if session.options.dry_run { "Would save" } else { "Saved" };
-                page.line(PLAIN, format!("\n{verb} the plan to {}. Its SHA-256 is", path.display())).line(BOLD, digest);
+                page.line(
+                    PLAIN,
+                    format!("\n{verb} the plan to {}. Its SHA-256 is", path.display()),
+                )
+                .line(BOLD, digest);
             }
         },
     ))
 }
 
-pub fn written(released: Released, outcome: fn(json::Written) -> Outcome, session: &Session, printer: &Printer) -> Answer {
+pub fn written(
+    released: Released,
+    outcome: fn(json::Written) -> Outcome,
+    session: &Session,
+    printer: &Printer,
+) -> Answer {
     let Released { summary, plan, changes, resumed } = released;
     let dry_run = session.options.dry_run;
     let release = || plan.as_deref().map_or_else(|| (&summary).into(), Into::into);
@@ -73,11 +83,14 @@ pub fn written(released: Released, outcome: fn(json::Written) -> Outcome, sessio
     )
 }
 
-const NOTHING: &str = "There are no changesets, so there is nothing to release. `wasmfold commit` writes one.";
+const NOTHING: &str =
+    "There are no changesets, so there is nothing to release. `wasmfold commit` writes one.";
 
 fn show_plan(page: &mut Page, plan: &Plan) {
-    let (changesets, packages) = (count(plan.changesets.len(), "changeset"), count(plan.releases.len(), "package"));
-    page.add(BOLD, format!("{changesets}, {packages} to release")).line(DIM, format!(" (plan {})", plan.fingerprint()));
+    let (changesets, packages) =
+        (count(plan.changesets.len(), "changeset"), count(plan.releases.len(), "package"));
+    page.add(BOLD, format!("{changesets}, {packages} to release"))
+        .line(DIM, format!(" (plan {})", plan.fingerprint()));
     if plan.changesets.is_empty() {
         page.line(PLAIN, "`wasmfold commit` writes a changeset.");
     } else if !plan.releases.is_empty() {
@@ -87,7 +100,15 @@ fn show_plan(page: &mut Page, plan: &Plan) {
     let columns = Columns::fitting(&summary);
     for (bump, release) in summary.packages.iter().zip(plan.releases.values()) {
         let reasons: Vec<_> = release.reasons.iter().map(|reason| describe(plan, reason)).collect();
-        columns.show(page, bump).add(PLAIN, format!("{:gap$}  {}  ", "", release.level, gap = columns.next - bump.next.to_string().len()));
+        columns.show(page, bump).add(
+            PLAIN,
+            format!(
+                "{:gap$}  {}  ",
+                "",
+                release.level,
+                gap = columns.next - bump.next.to_string().len()
+            ),
+        );
         page.line(DIM, reasons.join("; "));
     }
 }
@@ -104,12 +125,16 @@ pub fn show_versions(page: &mut Page, summary: &Summary) {
 
 fn describe(plan: &Plan, reason: &Reason) -> String {
     match reason {
-        Reason::Changeset { changeset, .. } => format!("changeset {}", plan.changesets[*changeset].id),
+        Reason::Changeset { changeset, .. } => {
+            format!("changeset {}", plan.changesets[*changeset].id)
+        }
         Reason::Shared(source) => format!("shares the version in {}", source.manifest),
         Reason::Dependency { dependency, cause } => {
             let (id, version) = plan.outcome(*dependency);
             match cause {
-                Cause::Unmatched(range) => format!("requires {id} {range}, which does not admit {version}"),
+                Cause::Unmatched(range) => {
+                    format!("requires {id} {range}, which does not admit {version}")
+                }
                 Cause::Always => format!("follows every release of its dependency {id}"),
                 Cause::DependsOn => format!("has {id} in depends-on"),
             }
@@ -126,7 +151,9 @@ struct Columns {
 
 impl Columns {
     fn fitting(summary: &Summary) -> Self {
-        let widest = |width: fn(&wasmfold_core::saved::Bump) -> usize| summary.packages.iter().map(width).max().unwrap_or(0);
+        let widest = |width: fn(&wasmfold_core::saved::Bump) -> usize| {
+            summary.packages.iter().map(width).max().unwrap_or(0)
+        };
         Self {
             id: widest(|bump| bump.id.chars().count()).min(60),
             current: widest(|bump| bump.current.to_string().len()),
@@ -136,6 +163,8 @@ impl Columns {
 
     fn show<'a>(&self, page: &'a mut Page, bump: &wasmfold_core::saved::Bump) -> &'a mut Page {
         let Self { id, current, .. } = *self;
-        page.add(BOLD, format!("  {:id$}", bump.id)).add(PLAIN, format!("  {:current$} → ", bump.current.to_string())).add(GREEN, &bump.next)
+        page.add(BOLD, format!("  {:id$}", bump.id))
+            .add(PLAIN, format!("  {:current$} → ", bump.current.to_string()))
+            .add(GREEN, &bump.next)
     }
 }

@@ -11,6 +11,10 @@ use toml::{
 use super::{Config, ConfigFile, PreCheckKind, keys};
 use crate::{Error, Notes, Problem, Result, Source, template};
 
+/// The ids that no plugin may take. It may stand in for any other built-in, so that a new built-in
+/// never breaks a config that had a plugin of that name.
+const RESERVED: [&str; 4] = ["cpp", "nodejs", "python", "rust"];
+
 impl Config {
     /// `builtins` are the ids of the ecosystems that need no `plugins` entry.
     pub fn parse(source: Source, builtins: &[&str], notes: &Notes) -> Result<Self> {
@@ -125,7 +129,7 @@ impl Config {
                     format!("`{id}` is not an ecosystem id"),
                     "Use up to 128 lower-case letters, digits, dashes and dots, as in `com.example.game`.",
                 ),
-                (Some(_), true) => {
+                (Some(_), true) if RESERVED.contains(&id.as_str()) => {
                     (format!("`{id}` is built in"), "Give the plugin another id, or remove `path`.")
                 }
                 (None, false) => (

@@ -35,7 +35,8 @@ struct Signals {
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     let signals = Signals { idle: Arc::new(true.into()), received: Arc::default() };
     for signal in [consts::SIGINT, consts::SIGTERM, consts::SIGHUP] {
-        flag::register_conditional_default(signal, signals.idle.clone()).expect("the signal can be caught");
+        flag::register_conditional_default(signal, signals.idle.clone())
+            .expect("the signal can be caught");
         flag::register(signal, signals.received.clone()).expect("the signal can be caught");
     }
     signals
@@ -48,11 +49,18 @@ pub struct Group {
 
 impl Group {
     /// With `share_terminal`, the group is in the foreground if wasmfold was, so that it can prompt.
-    #[expect(clippy::zombie_processes, reason = "it is waited for by its id, which also reports stops")]
+    #[expect(
+        clippy::zombie_processes,
+        reason = "it is waited for by its id, which also reports stops"
+    )]
     pub fn start(mut command: Command, share_terminal: bool) -> io::Result<Self> {
         SIGNALS.idle.store(false, SeqCst);
-        let child = command.process_group(0).spawn().inspect_err(|_| SIGNALS.idle.store(true, SeqCst))?;
-        let group = Self { leader: Pid::from_raw(child.id().cast_signed()), has_terminal: share_terminal && is_in_foreground() };
+        let child =
+            command.process_group(0).spawn().inspect_err(|_| SIGNALS.idle.store(true, SeqCst))?;
+        let group = Self {
+            leader: Pid::from_raw(child.id().cast_signed()),
+            has_terminal: share_terminal && is_in_foreground(),
+        };
         group.bring_forward();
         Ok(group)
     }
@@ -64,12 +72,18 @@ impl Group {
                 return Ok(Ending::Interrupted);
             }
             match waitpid(self.leader, Some(WaitPidFlag::WNOHANG | WaitPidFlag::WUNTRACED))? {
-                WaitStatus::Exited(_, code) => return Ok(Ending::Exited(ExitStatus::from_raw(code << 8))),
+                WaitStatus::Exited(_, code) => {
+                    return Ok(Ending::Exited(ExitStatus::from_raw(code << 8)));
+                }
                 // Ctrl-C goes to the group in the foreground, and not to wasmfold.
                 WaitStatus::Signaled(_, Signal::SIGINT, _) => return Ok(Ending::Interrupted),
-                WaitStatus::Signaled(_, signal, _) => return Ok(Ending::Exited(ExitStatus::from_raw(signal as i32))),
+                WaitStatus::Signaled(_, signal, _) => {
+                    return Ok(Ending::Exited(ExitStatus::from_raw(signal as i32)));
+                }
                 WaitStatus::Stopped(_, Signal::SIGTSTP) if self.has_terminal => self.suspend(),
-                _ if deadline.is_some_and(|deadline| Instant::now() > deadline) => return Ok(Ending::TimedOut),
+                _ if deadline.is_some_and(|deadline| Instant::now() > deadline) => {
+                    return Ok(Ending::TimedOut);
+                }
                 _ => thread::sleep(pause),
             }
             pause = Duration::from_millis(20).min(pause + pause / 4);

@@ -25,12 +25,34 @@ impl Git {
             return Ok(found);
         }
         let pathspec = format!(":(literal){folder}/");
-        let mut log = self.command(&["-c", "log.follow=false", "log", "-z", "--root", "--no-show-signature", "--encoding=UTF-8"]);
-        log.args(["--format=%x01%H%x00%P%x00%an%x00%s", "--name-status", "--no-renames", "--diff-filter=AD", "HEAD", "--", &pathspec]);
+        let mut log = self.command(&[
+            "-c",
+            "log.follow=false",
+            "log",
+            "-z",
+            "--root",
+            "--no-show-signature",
+            "--encoding=UTF-8",
+        ]);
+        log.args([
+            "--format=%x01%H%x00%P%x00%an%x00%s",
+            "--name-status",
+            "--no-renames",
+            "--diff-filter=AD",
+            "HEAD",
+            "--",
+            &pathspec,
+        ]);
         // With no commit yet it fails, and then nothing is found, which is right.
-        let mut child = log.stderr(Stdio::null()).spawn().map_err(|error| failure("log", &error.to_string()))?;
+        let mut child = log
+            .stderr(Stdio::null())
+            .spawn()
+            .map_err(|error| failure("log", &error.to_string()))?;
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
-        let mut fields = output.split(0).map_while(Result::ok).map(|field| String::from_utf8_lossy(&field).into_owned());
+        let mut fields = output
+            .split(0)
+            .map_while(Result::ok)
+            .map(|field| String::from_utf8_lossy(&field).into_owned());
 
         let mut current = None;
         while let Some(field) = fields.next() {
@@ -38,7 +60,8 @@ impl Git {
             if let Some(sha) = field.trim_start().strip_prefix('\x01') {
                 // The boundary of a shallow clone seems to have no parent, and to add every file.
                 let is_boundary = next().is_empty() && self.shallow;
-                current = Some(Commit { sha: sha.into(), author: next(), subject: next() }).filter(|_| !is_boundary);
+                current = Some(Commit { sha: sha.into(), author: next(), subject: next() })
+                    .filter(|_| !is_boundary);
                 continue;
             }
             let path = next();

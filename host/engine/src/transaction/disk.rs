@@ -80,16 +80,21 @@ impl RealDisk {
         let failed = |error| io_problem("lock", &path, &error);
         if self.state.is_none() {
             fs::create_dir_all(&self.state_path).map_err(failed)?;
-            let state = Dir::open_ambient_dir(&self.state_path, ambient_authority()).map_err(failed)?;
+            let state =
+                Dir::open_ambient_dir(&self.state_path, ambient_authority()).map_err(failed)?;
             let parent = state.open_parent_dir(ambient_authority());
             parent.and_then(|parent| sync_in(&parent, ".")).map_err(failed)?;
             self.state = Some(state);
         }
-        let file = fs::File::options().create(true).append(true).read(true).open(&path).map_err(failed)?;
+        let file =
+            fs::File::options().create(true).append(true).read(true).open(&path).map_err(failed)?;
         file.try_lock().map_err(|error| match error {
             TryLockError::Error(error) => failed(error),
-            TryLockError::WouldBlock => Problem::error("transaction::locked", "another wasmfold is writing to this work tree")
-                .help("Wait until it has ended, then run the command again."),
+            TryLockError::WouldBlock => Problem::error(
+                "transaction::locked",
+                "another wasmfold is writing to this work tree",
+            )
+            .help("Wait until it has ended, then run the command again."),
         })?;
         self.lock = Some(file);
         Ok(())
@@ -122,7 +127,8 @@ impl Disk for RealDisk {
     }
 
     fn attributes(&self, path: &RepoPath) -> io::Result<Option<Attributes>> {
-        Ok(optional(self.tree.symlink_metadata(path.as_str()))?.and_then(|metadata| platform::attributes(&metadata)))
+        Ok(optional(self.tree.symlink_metadata(path.as_str()))?
+            .and_then(|metadata| platform::attributes(&metadata)))
     }
 
     fn list(&self, at: At) -> io::Result<Option<Vec<String>>> {
@@ -130,7 +136,10 @@ impl Disk for RealDisk {
         match optional(folder.symlink_metadata(path))? {
             None => Ok(None),
             Some(metadata) if !metadata.is_dir() => Err(io::ErrorKind::NotADirectory.into()),
-            Some(_) => folder.read_dir(path)?.map(|entry| Ok(Some(entry?.file_name().display().to_string()))).collect(),
+            Some(_) => folder
+                .read_dir(path)?
+                .map(|entry| Ok(Some(entry?.file_name().display().to_string())))
+                .collect(),
         }
     }
 
@@ -139,7 +148,8 @@ impl Disk for RealDisk {
         if let Content::Link(target) = content {
             return platform::link(folder, target, path);
         }
-        let mut file = folder.open_with(path, OpenOptions::new().write(true).create_new(true))?.into_std();
+        let mut file =
+            folder.open_with(path, OpenOptions::new().write(true).create_new(true))?.into_std();
         like.map_or(Ok(()), |like| platform::set_attributes(&file, like))?;
         file.write_all(content.as_str().as_bytes())
     }
@@ -214,10 +224,16 @@ mod platform {
     use super::Attributes;
 
     pub fn attributes(metadata: &Metadata) -> Option<Attributes> {
-        Some(Attributes { mode: metadata.mode() & 0o7777, owner: Some((metadata.uid(), metadata.gid())) })
+        Some(Attributes {
+            mode: metadata.mode() & 0o7777,
+            owner: Some((metadata.uid(), metadata.gid())),
+        })
     }
 
-    pub fn set_attributes(file: &fs::File, Attributes { mode, owner }: Attributes) -> io::Result<()> {
+    pub fn set_attributes(
+        file: &fs::File,
+        Attributes { mode, owner }: Attributes,
+    ) -> io::Result<()> {
         // Only root can give a file away, as it must when a container edits a user's checkout.
         _ = owner.map(|(user, group)| std::os::unix::fs::fchown(file, Some(user), Some(group)));
         file.set_permissions(fs::Permissions::from_mode(mode))

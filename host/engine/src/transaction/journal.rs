@@ -82,7 +82,15 @@ pub struct Record {
 
 impl Record {
     pub fn new(command: &str, changes: Vec<Change>) -> Self {
-        Self { format: FORMAT, command: command.into(), release: None, branch: None, plan: None, changes, modes: BTreeMap::new() }
+        Self {
+            format: FORMAT,
+            command: command.into(),
+            release: None,
+            branch: None,
+            plan: None,
+            changes,
+            modes: BTreeMap::new(),
+        }
     }
 
     pub fn release(command: &str, summary: Summary, changes: Vec<Change>) -> Self {
@@ -113,7 +121,12 @@ pub struct Journal {
 
 impl Journal {
     pub fn new(record: Record) -> Self {
-        Self { record, replaced: false, ended_hooks: HashSet::new(), left_by_hooks: BTreeMap::new() }
+        Self {
+            record,
+            replaced: false,
+            ended_hooks: HashSet::new(),
+            left_by_hooks: BTreeMap::new(),
+        }
     }
 
     pub fn load(disk: &impl Disk) -> Result<Option<Self>> {
@@ -138,9 +151,13 @@ impl Journal {
 
     /// The journal appears whole or not at all, and is on disk when this returns.
     pub(super) fn store(disk: &impl Disk, record: &Record) -> Result<()> {
-        let line = Content::Text(serde_json::to_string(record).expect("a record is plain data").into());
+        let line =
+            Content::Text(serde_json::to_string(record).expect("a record is plain data").into());
         let stored = disk.create(DRAFT, &line, None).and_then(|()| disk.sync(DRAFT));
-        Ok(stored.and_then(|()| disk.rename(DRAFT, FILE)).and_then(|()| disk.sync(FOLDER)).map_err(failed)?)
+        Ok(stored
+            .and_then(|()| disk.rename(DRAFT, FILE))
+            .and_then(|()| disk.sync(FOLDER))
+            .map_err(failed)?)
     }
 
     /// The line break comes first, so that a line which was cut short spoils no later one.
