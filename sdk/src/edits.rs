@@ -43,6 +43,14 @@ impl Edits {
     pub fn replace(&mut self, text: &Text, value: &str, package: &str) -> Result<()> {
         let (part, new) = if text.written() == text.as_str() {
             (0..text.len(), value)
+        } else if text.as_str() == value {
+            return Ok(());
+        } else if text.is_empty() {
+            return Err(text
+                .error("no-place", format!("there is no place for `{value}` here"))
+                .help(
+                    "Write the empty value out, as `<a></a>` in place of `<a/>`, and run again.",
+                ));
         } else {
             escaped_part(text, value).ok_or_else(|| {
                 text.error("escaped-version", "this version is written with escapes")

@@ -1,4 +1,5 @@
-//! JSON, TOML and YAML as one kind of tree, in which every value knows its place in the file.
+//! JSON, TOML and YAML as one kind of tree, in which every value knows its place in the file. XML
+//! has a tree of its own, in `xml`.
 //!
 //! Each parser is behind the feature of its name, and passes over a byte-order mark. Take what you
 //! need out of a tree as [`Text`], which owns its data, and hand that to
@@ -8,6 +9,8 @@
 mod json;
 #[cfg(feature = "toml")]
 mod toml;
+#[cfg(feature = "xml")]
+pub mod xml;
 #[cfg(feature = "yaml")]
 mod yaml;
 
