@@ -72,18 +72,18 @@ fn a_lone_package_has_no_other_members() {
 #[test]
 fn workspaces_below_the_root_are_found() {
     check(
-        &["app/tauri", "beside", "rust/a"],
+        &["app/tauri", "rust/a", "tests/beside"],
         r#"
         --- rust/Cargo.toml
         [workspace]
         members = ["a"]
         --- rust/a a 1.0.0
         [dependencies]
-        beside = { path = "../../beside" }
+        beside = { path = "../../tests/beside" }
         foreign = { path = "../../vendor/foreign" }
         --- rust/stray stray 1.0.0
-        --- beside beside 1.0.0
-        workspace = "../rust"
+        --- tests/beside beside 1.0.0
+        workspace = "../../rust"
         --- app/tauri app 1.0.0
         --- vendor/foreign foreign 1.0.0
         --- web/test/sample sample 1.0.0
