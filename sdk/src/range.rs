@@ -70,7 +70,7 @@ impl Dialect {
             let (operator, token) = match operator {
                 "!=" if (self.admits)(&format!("!={token}"), version) == Some(false) => continue,
                 "!=" => (operator, token.into()),
-                "<" if numbers < bound => (operator, token.into()),
+                "<" if matches || numbers < bound => (operator, token.into()),
                 "<=" if matches || numbers <= bound => (operator, token.into()),
                 "<" | "<=" => ("<", next_breaking(numbers, given.len())),
                 "" if lead.contains('-') && (matches || numbers <= bound) => ("", token.into()),
@@ -184,6 +184,7 @@ mod tests {
             (">=1.0.0, <2.0.0", "1.3.0", ">=1.3.0, <2.0.0"),
             (">=1.0.0,<2", "2.1.0", ">=2.1.0,<3"),
             (">=1.0.0, <2.0.0", "2.0.0-rc.0", ">=2.0.0-rc.0, <3.0.0"),
+            (">=2.0.0-rc.0, <2.0.0-rc.9", "2.0.0-rc.1", ">=2.0.0-rc.1, <2.0.0-rc.9"),
             (">=0.1, <=0.1.9", "0.2.0", ">=0.2.0, <0.3.0"),
             ("<2", "2.0.0-rc.0", "=2.0.0-rc.0"),
             ("1.*", "1.3.0", "stays"),
