@@ -1,0 +1,137 @@
+//! Dart and Flutter packages: `pubspec.yaml` and `pubspec.lock`.
+
+mod constraint;
+mod edit;
+mod lockfile;
+mod members;
+mod project;
+mod pubspec;
+
+use wasmfold_sdk::{
+    Context, Diagnostic, Edge, Edits, Inspection, Member, Package, PackageRef, Plan, Plugin,
+    Proposal, Release, Result, Version, path, semver::BuildMetadata,
+};
+
+use crate::project::Project;
+
+/// The patterns for one kind of file: outside dot folders, and inside them.
+type Patterns = [&'static str; 2];
+
+const PUBSPECS: Patterns = ["**/pubspec.yaml", "**/.*/**/pubspec.yaml"];
+const OVERRIDES: Patterns = ["**/pubspec_overrides.yaml", "**/.*/**/pubspec_overrides.yaml"];
+const LOCKFILES: Patterns = ["**/pubspec.lock", "**/.*/**/pubspec.lock"];
+const MELOS: &str = "**/melos.yaml";
+
+pub struct Dart;
+
+impl Plugin for Dart {
+    const ID: &str = "dart";
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    const READ_PATTERNS: &[&str] =
+        &[PUBSPECS[0], PUBSPECS[1], OVERRIDES[0], OVERRIDES[1], LOCKFILES[0], LOCKFILES[1], MELOS];
+
+    fn discover(cx: &Context) -> Result<Vec<Member>> {
+        let project = Project::load(cx, &[])?;
+        let has_workspace = project.has_members(".");
+        let mut members = Vec::new();
+        for (folder, pubspec) in &project.pubspecs {
+            let is_member = has_workspace && project.root(folder) == ".";
+            if !is_member && (has_workspace || is_hidden(folder)) {
+                continue;
+            }
+            match pubspec {
+                Ok(pubspec) => {
+                    let mut member = Member::new(folder, Some(&pubspec.name));
+                    member.versioned = pubspec.version.is_some();
+                    member.publishable = pubspec.publishable;
+                    members.push(member);
+                }
+                Err(error) if is_member || folder == "." => cx.report(error.clone()),
+                Err(error) => cx.report(error.clone().into_warning()),
+            }
+        }
+        Ok(members)
+    }
+
+    fn inspect(cx: &Context, packages: &[PackageRef]) -> Result<Inspection> {
+        let project = Project::load(cx, packages)?;
+        let mut found = Inspection::default();
+        for package in packages {
+            let Some(Ok(pubspec)) = project.pubspecs.get(&package.path) else { continue };
+            let place = pubspec.version.as_ref().unwrap_or(&pubspec.name).location();
+            let mut info = Package::new(&package.id, &pubspec.name, place);
+            info.version = pubspec.version.as_ref().and_then(|text| cx.check(text.version()));
+            info.publishable = pubspec.publishable;
+            found.packages.push(info);
+        }
+        for (folder, pubspec) in project.readable() {
+            for dependency in &pubspec.dependencies {
+                let Some(sibling) = project.sibling(folder, dependency) else { continue };
+                let mut edge = Edge::new(project.id(folder), sibling, dependency.kind);
+                edge.location = Some(dependency.name.location());
+                if let Some(text) = &dependency.constraint {
+                    if let Err(error) = constraint::validate(text) {
+                        if project.matters(folder) {
+                            cx.report(error);
+                        }
+                        continue;
+                    }
+                    edge.requirement = Some(text.to_string());
+                    edge.location = Some(text.location());
+                }
+                found.edges.push(edge);
+            }
+        }
+        Ok(found)
+    }
+
+    /// App stores want a higher build number with each upload.
+    fn spell(_cx: &Context, proposal: &Proposal) -> Result<Release> {
+        let (mut next, build) = (proposal.next.clone(), proposal.current.build.as_str());
+        if !build.is_empty() && build.bytes().all(|byte| byte.is_ascii_digit()) {
+            let higher = build.parse::<u64>().ok().and_then(|number| number.checked_add(1));
+            let higher = higher.map(|number| format!("{number:00$}", build.len()));
+            next.build =
+                higher.and_then(|text| BuildMetadata::new(&text).ok()).ok_or_else(|| {
+                    let message = format!("the build number of `{}` is too large", proposal.id);
+                    Diagnostic::error("invalid-version", message)
+                        .help("Write at most 19 digits after the `+` in its pubspec.yaml.")
+                })?;
+        }
+        Ok(Release::new(next))
+    }
+
+    fn admits(requirement: &str, version: &Version) -> Option<bool> {
+        constraint::admits(requirement, version)
+    }
+
+    fn plan_edits(cx: &Context, plan: &Plan, edits: &mut Edits) -> Result<()> {
+        let packages = plan.references();
+        let project = Project::load(cx, &packages)?;
+        for (folder, pubspec) in project.readable() {
+            cx.check(edit::pubspec(&project, folder, pubspec, plan, edits));
+        }
+        for lockfile in list(cx, LOCKFILES)? {
+            if let Err(error) = lockfile::follow(cx, &lockfile, &project, plan, edits) {
+                let folder = path::parent(&lockfile);
+                let help =
+                    format!("This lockfile was not updated. Run `dart pub get` in `{folder}`.");
+                cx.report(error.into_warning().help(help));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The files of one kind, in byte order.
+fn list(cx: &Context, [plain, hidden]: Patterns) -> Result<Vec<String>> {
+    let mut files = [cx.list_files(plain)?, cx.list_files(hidden)?].concat();
+    files.sort();
+    Ok(files)
+}
+
+fn is_hidden(path: &str) -> bool {
+    path != "." && path.split('/').any(|name| name.starts_with('.'))
+}
+
+wasmfold_sdk::export!(Dart);
