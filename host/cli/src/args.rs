@@ -71,6 +71,9 @@ pub enum Command {
     /// Change the config, keeping its comments
     #[command(subcommand)]
     Config(Config),
+    /// Write, test and install plugins
+    #[command(subcommand)]
+    Plugin(crate::commands::plugin::args::Command),
     /// Print a JSON Schema
     Schema { of: Schema },
     /// Print a shell's completion script

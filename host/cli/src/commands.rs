@@ -4,6 +4,7 @@ mod capabilities;
 mod commit;
 mod config;
 mod init;
+pub mod plugin;
 mod recover;
 mod release;
 
@@ -46,6 +47,7 @@ pub fn run(command: Command, session: &Session, printer: &Printer) -> Result<Ans
             capabilities::compare(since, session, printer)
         }
         Command::Config(command) => config::run(command, session, printer),
+        Command::Plugin(command) => plugin::run(command, session, printer),
         Command::Schema { of } => Ok(Answer::verbatim(schema(of))),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -13,7 +13,7 @@ use wasmfold_core::{
 };
 use wasmfold_engine::{Change, FileState, recover::Pending};
 
-use crate::{diagnostic::line_and_column, diff};
+use crate::{commands::plugin::json as plugin, diagnostic::line_and_column, diff};
 
 /// What `wasmfold --json` prints: one object, whether the command succeeds or fails.
 #[derive(Serialize, JsonSchema)]
@@ -83,6 +83,13 @@ pub enum Outcome {
     },
     ConfigMigrate(ConfigEdit),
     ConfigChannel(ConfigEdit),
+    PluginNew(plugin::PluginNew),
+    PluginBuild(plugin::PluginFile),
+    PluginTest(plugin::PluginTest),
+    PluginInspect(plugin::PluginFile),
+    PluginAdd(plugin::PluginAdd),
+    PluginList(plugin::PluginList),
+    PluginRemove(plugin::PluginRemove),
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -232,25 +239,33 @@ pub struct Command {
 
 impl Output {
     pub fn new(ok: bool, result: Option<Outcome>, problems: &[Problem]) -> Self {
-        let diagnostics = problems.iter().map(|problem| {
-            let (line, column) = problem.place.as_deref().and_then(line_and_column).unzip();
-            let severity = match problem.severity {
-                Severity::Error => "error",
-                Severity::Warning => "warning",
-                Severity::Info => "info",
-            };
-            let Problem { code, message, help, place, .. } = problem.clone();
-            Diagnostic {
-                severity,
-                code: code.into(),
-                message,
-                help,
-                path: place.map(|place| place.path),
-                line,
-                column,
-            }
-        });
-        Self { schema_version: 1, ok, result, diagnostics: diagnostics.collect() }
+        Self {
+            schema_version: 1,
+            ok,
+            result,
+            diagnostics: problems.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl From<&Problem> for Diagnostic {
+    fn from(problem: &Problem) -> Self {
+        let (line, column) = problem.place.as_deref().and_then(line_and_column).unzip();
+        let severity = match problem.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "info",
+        };
+        let Problem { code, message, help, place, .. } = problem.clone();
+        Self {
+            severity,
+            code: code.into(),
+            message,
+            help,
+            path: place.map(|place| place.path),
+            line,
+            column,
+        }
     }
 }
 

@@ -16,6 +16,7 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::load::{RESERVED, check_ecosystem_id};
 use crate::{
     Digest, Glob, Place, Problem, RepoPath, Source,
     budgets::{Budget, Budgets},

@@ -164,7 +164,7 @@ fn warn_of_missing_flag(project: &Project, ecosystem: &str, channel: &str) {
 }
 
 /// Writes the config's new text, provided that it loads.
-fn save(
+pub(crate) fn save(
     session: &Session,
     protected: &Protected,
     old: &Source,

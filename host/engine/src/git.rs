@@ -1,6 +1,7 @@
 //! The `git` program, which is called a fixed number of times for each command and only reads.
 
 mod history;
+mod scratch;
 
 use std::{
     collections::HashSet,
@@ -23,6 +24,8 @@ pub struct Git {
     pub shallow: bool,
     /// Whether the command was started below the root.
     pub in_subfolder: bool,
+    /// The Git folder, if this is a scratch repository.
+    scratch: Option<PathBuf>,
 }
 
 /// What a path is in a commit.
@@ -35,20 +38,13 @@ pub enum Object {
 impl Git {
     /// Finds the repository around the current folder.
     pub fn discover() -> Result<Self> {
-        // A relative entry, such as `.`, would find a program that the repository supplies.
-        let search = env::var_os("PATH").unwrap_or_default();
-        let search =
-            env::join_paths(env::split_paths(&search).filter(|folder| folder.is_absolute())).ok();
-        let program = which::which_in("git", search, ".").map_err(|_| {
-            Problem::error("git::missing", "cannot find `git`")
-                .help("Install Git, and put it on the PATH.")
-        })?;
         let mut git = Self {
-            program,
+            program: program()?,
             root: ".".into(),
             state: PathBuf::new(),
             shallow: false,
             in_subfolder: false,
+            scratch: None,
         };
         let questions = [
             "rev-parse",
@@ -216,6 +212,7 @@ impl Git {
         if self.root != Path::new(".") {
             command.current_dir(&self.root);
         }
+        self.isolate(&mut command);
         command
     }
 
@@ -238,6 +235,17 @@ impl Git {
     fn text(&self, arguments: &[&str]) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.output(arguments, b"")?).into())
     }
+}
+
+fn program() -> Result<PathBuf, Problem> {
+    // A relative entry, such as `.`, would find a program that the repository supplies.
+    let search = env::var_os("PATH").unwrap_or_default();
+    let search =
+        env::join_paths(env::split_paths(&search).filter(|folder| folder.is_absolute())).ok();
+    which::which_in("git", search, ".").map_err(|_| {
+        Problem::error("git::missing", "cannot find `git`")
+            .help("Install Git, and put it on the PATH.")
+    })
 }
 
 /// The NUL-ended fields of some output. A name that is not UTF-8 is left out: no path can name it.

@@ -2,6 +2,7 @@
 //! prints or prompts.
 
 pub mod apply;
+pub mod author;
 pub mod capabilities;
 mod changelogs;
 mod changes;

@@ -120,7 +120,8 @@ pub(crate) fn parse_config(
 
 /// The folders that may hold the changesets. The first that exists does.
 pub(crate) fn candidate_folders(session: &Session) -> Result<Vec<RepoPath>> {
-    let Some(chosen) = env::var_os("CHANGESET_PATH").filter(|path| !path.is_empty()) else {
+    let chosen = env::var_os("CHANGESET_PATH").filter(|_| !session.is_scratch());
+    let Some(chosen) = chosen.filter(|path| !path.is_empty()) else {
         return Ok(CHANGESET_FOLDERS.map(|name| RepoPath::root().child(name)).into());
     };
     Ok(vec![own_folder(session, Path::new(&chosen), "CHANGESET_PATH")?])

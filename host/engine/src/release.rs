@@ -108,7 +108,7 @@ pub fn version(session: &Session, allow_dirty: bool) -> Result<Released> {
     Ok(Released { plan: Some(plan), ..write(&project, writer.as_ref(), record)? })
 }
 
-fn prepare(project: &Project) -> Result<(Planned, SavedPlan, Vec<Change>)> {
+pub(crate) fn prepare(project: &Project) -> Result<(Planned, SavedPlan, Vec<Change>)> {
     let planned = planning::plan(project)?;
     let Planned { plan, plugins, .. } = &planned;
     let releasing = Vec::from_iter(

@@ -12,7 +12,7 @@ use etcetera::BaseStrategy;
 use wasmfold_core::{
     Notes, Problem, RepoPath, Result, config::Config, policy::Policy, text::Secrets,
 };
-use wasmfold_sandbox::{Audit, Sandbox, Settings, View};
+use wasmfold_sandbox::{Audit, Rehearsal, Sandbox, Settings, View};
 
 use crate::{
     git::Git,
@@ -47,6 +47,13 @@ pub struct Session {
     git: OnceLock<Result<Git>>,
     view: OnceLock<Result<Arc<View>>>,
     sandbox: OnceLock<Result<Arc<Sandbox>>>,
+    scratch: Option<Scratch>,
+}
+
+/// What a session in a scratch repository has from the one that started it.
+struct Scratch {
+    cache: Option<PathBuf>,
+    rehearsal: Arc<Rehearsal>,
 }
 
 impl Session {
@@ -63,6 +70,34 @@ impl Session {
             git: OnceLock::new(),
             view: OnceLock::new(),
             sandbox: OnceLock::new(),
+            scratch: None,
+        }
+    }
+
+    /// A dry run in the repository of a plugin's test case.
+    pub(crate) fn scratch(&self, git: Git, policy: Policy, rehearsal: Arc<Rehearsal>) -> Self {
+        let (progress, debug) = (self.options.progress.clone(), self.options.debug.clone());
+        let options = Options {
+            policy,
+            config_from: None,
+            audit: None,
+            dry_run: true,
+            reserve_stdout: true,
+            progress,
+            debug,
+        };
+        let scratch = Some(Scratch { cache: self.cache(), rehearsal });
+        Self { git: Ok(git).into(), scratch, ..Self::new(options) }
+    }
+
+    pub(crate) fn is_scratch(&self) -> bool {
+        self.scratch.is_some()
+    }
+
+    fn cache(&self) -> Option<PathBuf> {
+        match &self.scratch {
+            Some(scratch) => scratch.cache.clone(),
+            None => cache_folder(self.git().ok().map(|git| &*git.root)),
         }
     }
 
@@ -141,11 +176,12 @@ impl Session {
                 Err(error) => Err(io_problem("create", path, &error)),
             });
             Ok(Sandbox::new(Settings {
-                cache: cache_folder(&self.git()?.root),
+                cache: self.cache(),
                 compile_time: self.options.policy.code_limits().compile_time,
                 audit: audit.transpose()?,
                 progress: self.options.progress.clone(),
                 notes: self.notes.clone(),
+                rehearsal: self.scratch.as_ref().map(|scratch| scratch.rehearsal.clone()),
             })?)
         });
         sandbox.as_ref().map_err(Clone::clone)
@@ -182,12 +218,13 @@ fn resolved(path: &Path) -> Option<PathBuf> {
 }
 
 /// Native code is loaded from here, so a folder that the repository could fill is never used.
-fn cache_folder(root: &Path) -> Option<PathBuf> {
+fn cache_folder(root: Option<&Path>) -> Option<PathBuf> {
     let chosen =
         env::var_os("WASMFOLD_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     let folder = chosen
         .or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("wasmfold")))?;
     let folder = resolved(&folder.join("components"))?;
+    let Some(root) = root else { return Some(folder) };
     (!folder.starts_with(root.canonicalize().ok()?)).then_some(folder)
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use wasmfold_core::{RepoPath, budgets::Budget, policy::Grant};
 
 use crate::{
-    Audit, Unreadable,
+    Audit, Rehearsal, Unreadable,
     access::{Access, Closed, Overlay},
     audit::Event,
     fetch::{self, Request, Response},
@@ -29,6 +29,7 @@ pub struct Call {
     pub overlay: Arc<Overlay>,
     pub grant: Arc<Grant>,
     pub audit: Option<Arc<Audit>>,
+    pub rehearsal: Option<Arc<Rehearsal>>,
     pub meter: Meter,
     /// Made when the guest first uses WASI.
     pub wasi: Option<Wasi>,
@@ -71,9 +72,10 @@ impl Call {
 
     pub fn fetch(&mut self, mut request: Request) -> Answer<Response> {
         for redirects in 0.. {
-            let exchanged = self
-                .begin()
-                .and_then(|_| fetch::exchange(&request, redirects, &self.grant, &mut self.meter));
+            let exchanged = self.begin().and_then(|_| {
+                let rehearsal = self.rehearsal.as_deref();
+                fetch::exchange(&request, redirects, &self.grant, &mut self.meter, rehearsal)
+            });
             if let Err(Failure::Refused(Refusal { code: "denied", message })) = &exchanged {
                 self.denied_fetch = Some(message.clone());
             }

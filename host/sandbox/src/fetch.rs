@@ -19,7 +19,10 @@ use wasmfold_core::{
     policy::Grant,
 };
 
-use crate::meter::{Failure, Meter};
+use crate::{
+    Rehearsal,
+    meter::{Failure, Meter},
+};
 
 const MOST_REDIRECTS: usize = 5;
 
@@ -47,6 +50,7 @@ pub fn exchange(
     redirects: usize,
     grant: &Grant,
     meter: &mut Meter,
+    rehearsal: Option<&Rehearsal>,
 ) -> Result<Response, Failure> {
     let denied = |message: String| Failure::refused("denied", message);
     let mut url = Url::parse(&request.url).map_err(|error| denied(error.to_string()))?;
@@ -66,23 +70,34 @@ pub fn exchange(
     let header_bytes: usize =
         request.headers.iter().map(|(name, value)| name.len() + value.len()).sum();
     meter.spend(Budget::TotalFetched, url.as_str().len() + header_bytes + request.body.len())?;
+    let live = || connect(request, url.clone(), &origin, grant, meter);
+    let response = rehearsal.map_or_else(live, |it| it.exchange(request, &url, live))?;
+    meter.spend(Budget::TotalFetched, response.body.len())?;
+    Ok(response)
+}
 
+fn connect(
+    request: &Request,
+    url: Url,
+    origin: &Origin,
+    grant: &Grant,
+    meter: &Meter,
+) -> Result<Response, Failure> {
     let resolver = Checked {
         lookup: DefaultResolver::default(),
-        may_be_private: grant.private_origins.contains(&origin),
+        may_be_private: grant.private_origins.contains(origin),
     };
     let agent = Agent::with_parts(settings(meter)?, DefaultConnector::new(), resolver);
     let result = send(&agent, request, url, meter.left(Budget::TotalFetched));
     meter.time_left()?;
-    let response = result.map_err(|error| match error {
+    result.map_err(|error| match error {
         ureq::Error::Timeout(_) => crate::meter::Spent(Budget::Time).into(),
-        ureq::Error::Other(cause) if cause.is::<NotPublic>() => {
-            denied(format!("{cause}; only `--allow-private-origin {origin}` admits that"))
-        }
+        ureq::Error::Other(cause) if cause.is::<NotPublic>() => Failure::refused(
+            "denied",
+            format!("{cause}; only `--allow-private-origin {origin}` admits that"),
+        ),
         other => Failure::refused("failed", other.to_string()),
-    })?;
-    meter.spend(Budget::TotalFetched, response.body.len())?;
-    Ok(response)
+    })
 }
 
 #[expect(deprecated, reason = "ring builds anywhere with only a C compiler, and no secret is sent")]

@@ -6,10 +6,13 @@ mod audit;
 pub mod bounded;
 mod cache;
 mod call;
+mod download;
 mod fetch;
+mod linkage;
 mod load;
 mod meter;
 mod plugin;
+mod rehearsal;
 mod v1;
 mod view;
 mod wasi;
@@ -17,8 +20,12 @@ mod wasi;
 pub use self::{
     access::Overlay,
     audit::Audit,
+    download::download,
+    linkage::Linkage,
     load::{Code, Sandbox, Settings},
     plugin::Plugin,
+    rehearsal::{Exchange, Log, Rehearsal},
+    v1::Metadata,
     view::{Found, Unreadable, View},
 };
 pub use wasmfold_builtins::{Builtin, ecosystems as builtins};

@@ -14,7 +14,7 @@ use wasmtime::{
 };
 
 use crate::{
-    Audit, Builtin,
+    Audit, Builtin, Linkage, Rehearsal,
     bounded::{self, Stopped},
     cache, v1, wasi,
 };
@@ -36,6 +36,8 @@ pub struct Settings {
     /// Is told of work that takes long.
     pub progress: Arc<dyn Fn(&str) + Send + Sync>,
     pub notes: Arc<Notes>,
+    /// Set while an author tests a plugin.
+    pub rehearsal: Option<Arc<Rehearsal>>,
 }
 
 /// What all the plugins of one command share.
@@ -66,7 +68,7 @@ impl Sandbox {
         Ok(Arc::new(Self { engine, settings, javascript: OnceLock::new() }))
     }
 
-    pub(crate) fn link(&self, id: &str, code: &Code) -> Result<v1::Linked, Problem> {
+    pub(crate) fn link(&self, id: &str, code: &Code) -> Result<(v1::Linked, Linkage), Problem> {
         let failed = |cause: &str| {
             Problem::error("plugin::load", format!("plugin `{id}` cannot be loaded: {cause}"))
         };
@@ -110,7 +112,8 @@ impl Sandbox {
         }
         let mut linker = Linker::new(&self.engine);
         let linked = if needs_wasi { wasi::add_to_linker(&mut linker) } else { Ok(()) };
-        linked.and_then(|()| v1::link(&mut linker, &component)).map_err(|error| {
+        let linked = linked.and_then(|()| v1::link(&mut linker, &component));
+        linked.map(|linked| (linked, Linkage::of(&self.engine, &component))).map_err(|error| {
             failed(&format!("{error:#}"))
                 .help(format!("Build it against the WIT package `{}@1.0.0`.", v1::PACKAGE))
         })

@@ -12,7 +12,7 @@ use wasmfold_core::{
 use wasmtime::{Store, Trap, UpdateDeadline};
 
 use crate::{
-    Code, Found, Overlay, Sandbox, Unreadable, View,
+    Code, Found, Linkage, Metadata, Overlay, Sandbox, Unreadable, View,
     access::{Access, Closed},
     call::Call,
     meter::{Meter, Spent},
@@ -51,18 +51,7 @@ impl Plugin {
         grant: Grant,
         options: String,
     ) -> Result<Self> {
-        let linked = sandbox.link(id, &code)?;
-        let script = if let Code::JavaScript(script) = code { Some(script) } else { None };
-        let mut plugin = Self {
-            id: id.into(),
-            version: String::new(),
-            access: Arc::new(Access::new(view.clone(), Vec::new(), &grant)),
-            grant: Arc::new(grant),
-            sandbox: sandbox.clone(),
-            linked,
-            script_path: path.filter(|_| script.is_some()).cloned(),
-            context: v1::context(id, options, script),
-        };
+        let (mut plugin, _) = Self::link(sandbox, view, id, (code, path), grant, options)?;
         let metadata = plugin.call("metadata", Reach::Nothing, Guest::metadata)?;
         if metadata.ecosystem != id {
             let message = format!(
@@ -93,6 +82,55 @@ impl Plugin {
         plugin.access = Arc::new(Access::new(view.clone(), metadata.read_patterns, &plugin.grant));
         plugin.version = metadata.version.to_string();
         Ok(plugin)
+    }
+
+    /// Asks code whose id is not known for its metadata, and grants it nothing.
+    pub fn describe(
+        sandbox: &Arc<Sandbox>,
+        view: &Arc<View>,
+        code: Code,
+        path: &RepoPath,
+    ) -> Result<(Metadata, Linkage)> {
+        let (mut plugin, linkage) = Self::link(
+            sandbox,
+            view,
+            path.name(),
+            (code, Some(path)),
+            Grant::default(),
+            "{}".into(),
+        )?;
+        let mut metadata = plugin.call("metadata", Reach::Nothing, Guest::metadata);
+        // The JavaScript engine answers only under the script's own id, and names it in its refusal.
+        let refusal = metadata.as_ref().err().and_then(|error| error.0.first());
+        let named = refusal.and_then(|it| it.message.split_once("`metadata.ecosystem` is `"));
+        if let Some((id, _)) = named.and_then(|(_, rest)| rest.split_once('`')) {
+            plugin.context.ecosystem = id.into();
+            metadata = plugin.call("metadata", Reach::Nothing, Guest::metadata);
+        }
+        Ok((metadata?, linkage))
+    }
+
+    fn link(
+        sandbox: &Arc<Sandbox>,
+        view: &Arc<View>,
+        id: &str,
+        (code, path): (Code, Option<&RepoPath>),
+        grant: Grant,
+        options: String,
+    ) -> Result<(Self, Linkage)> {
+        let (linked, linkage) = sandbox.link(id, &code)?;
+        let script = if let Code::JavaScript(script) = code { Some(script) } else { None };
+        let plugin = Self {
+            id: id.into(),
+            version: String::new(),
+            access: Arc::new(Access::new(view.clone(), Vec::new(), &grant)),
+            grant: Arc::new(grant),
+            sandbox: sandbox.clone(),
+            linked,
+            script_path: path.filter(|_| script.is_some()).cloned(),
+            context: v1::context(id, options, script),
+        };
+        Ok((plugin, linkage))
     }
 
     pub fn read_patterns(&self) -> &[Glob] {
@@ -182,6 +220,7 @@ impl Plugin {
             overlay,
             grant: self.grant.clone(),
             audit: self.sandbox.settings.audit.clone(),
+            rehearsal: self.sandbox.settings.rehearsal.clone(),
             meter: Meter::start(&self.grant.budgets),
             wasi: None,
             denied_fetch: None,
@@ -202,6 +241,9 @@ impl Plugin {
             Ok(reply) => self.accept(export, reply),
             Err(error) => Err(self.stopped(&call, &error).into()),
         };
+        if let Some((rehearsal, wasi)) = call.rehearsal.zip(call.wasi) {
+            rehearsal.log().printed.push((export, wasi.output()));
+        }
         if let Some(denial) = call.denied_fetch {
             let message = format!("plugin `{}` was refused a fetch: {denial}", self.id);
             self.sandbox.settings.notes.add(Problem::warning("plugin::fetch-denied", message));

@@ -138,7 +138,7 @@ fn show_plugin(page: &mut Page, plugin: &json::Plugin) {
     page.end_line("\n");
 }
 
-fn list(items: impl IntoIterator<Item: Display>, none: &str) -> String {
+pub fn list(items: impl IntoIterator<Item: Display>, none: &str) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     if items.is_empty() { none.into() } else { items.join(", ") }
 }

@@ -100,10 +100,10 @@ fn semifold_report(
 }
 
 /// A change to the config, which may be none at all.
-struct Edited {
-    change: Change,
-    check: bool,
-    written: bool,
+pub struct Edited {
+    pub change: Change,
+    pub check: bool,
+    pub written: bool,
 }
 
 impl Edited {
@@ -111,7 +111,7 @@ impl Edited {
         self.change.before != self.change.after
     }
 
-    fn json(&self) -> ConfigEdit {
+    pub fn json(&self) -> ConfigEdit {
         let diff = if self.differs() { diff::text(&self.change) } else { String::new() };
         ConfigEdit {
             config: self.change.path.clone(),
@@ -120,7 +120,7 @@ impl Edited {
         }
     }
 
-    fn show(&self, page: &mut Page) {
+    pub fn show(&self, page: &mut Page) {
         let path = &self.change.path;
         if !self.differs() {
             page.line(PLAIN, format!("{path} stays as it is."));

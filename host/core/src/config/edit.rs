@@ -1,5 +1,7 @@
 //! Changes the config, and keeps its comments, order and line endings.
 
+pub mod plugins;
+
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::load::syntax_error;

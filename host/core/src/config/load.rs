@@ -13,7 +13,7 @@ use crate::{Error, Notes, Problem, Result, Source, template};
 
 /// The ids that no plugin may take. It may stand in for any other built-in, so that a new built-in
 /// never breaks a config that had a plugin of that name.
-const RESERVED: [&str; 4] = ["cpp", "nodejs", "python", "rust"];
+pub const RESERVED: [&str; 4] = ["cpp", "nodejs", "python", "rust"];
 
 impl Config {
     /// `builtins` are the ids of the ecosystems that need no `plugins` entry.
@@ -124,11 +124,11 @@ impl Config {
             );
         }
         for (id, plugin) in &self.plugins {
+            if let Err(problem) = check_ecosystem_id(id) {
+                fault(&["plugins", id], problem);
+                continue;
+            }
             let (message, help) = match (&plugin.path, builtins.contains(&id.as_str())) {
-                _ if !is_ecosystem_id(id) => (
-                    format!("`{id}` is not an ecosystem id"),
-                    "Use up to 128 lower-case letters, digits, dashes and dots, as in `com.example.game`.",
-                ),
                 (Some(_), true) if RESERVED.contains(&id.as_str()) => {
                     (format!("`{id}` is built in"), "Give the plugin another id, or remove `path`.")
                 }
@@ -157,13 +157,18 @@ pub(super) fn syntax_error(
         .help("Correct the file, then run the command again.")
 }
 
-fn is_ecosystem_id(id: &str) -> bool {
+pub fn check_ecosystem_id(id: &str) -> Result<(), Problem> {
     let is_segment = |segment: &str| {
         segment.starts_with(|c: char| c.is_ascii_lowercase())
             && !segment.ends_with('-')
             && segment.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
     };
-    id.len() <= 128 && id.split('.').all(is_segment)
+    if id.len() <= 128 && id.split('.').all(is_segment) {
+        return Ok(());
+    }
+    Err(Problem::error("config::invalid", format!("`{id}` is not an ecosystem id")).help(
+        "Use up to 128 lower-case letters, digits, dashes and dots, as in `com.example.game`.",
+    ))
 }
 
 /// Deserializes one table at a time, so that a fault in one does not hide those in the others.
@@ -252,7 +257,7 @@ mod tests {
         let notes = Notes::default();
         let config = Config::parse(
             source("config.toml", &format!("\u{feff}{BRANCHES}{rest}")),
-            &["x"],
+            &["x", "rust"],
             &notes,
         );
         (config, notes.take())
@@ -286,7 +291,7 @@ mod tests {
     #[test]
     fn faults_of_meaning_are_reported_together() {
         let text = "[changelog]\ntemplate = '{% if'\n[packages.a]\npath = 'a'\nresolver = 'y'\ndepends-on = ['b']\n\
-                    [resolver.x.pre-check]\nurl = 'u'\n[plugins.x]\npath = 'p.js'\n[plugins.Bad]\npath = 'p.js'\n[plugins.p]";
+                    [resolver.x.pre-check]\nurl = 'u'\n[plugins.x]\npath = 'p.js'\n[plugins.rust]\npath = 'p.js'\n[plugins.Bad]\npath = 'p.js'\n[plugins.p]";
         assert_eq!(
             marked(&parse(text).0.unwrap_err()),
             [
@@ -296,7 +301,7 @@ mod tests {
                 "config::invalid pre-check",
                 "config::invalid Bad",
                 "config::invalid p",
-                "config::invalid x",
+                "config::invalid rust",
             ]
         );
     }

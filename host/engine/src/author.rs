@@ -1,0 +1,14 @@
+//! `plugin`: making, testing and installing plugins.
+
+mod build;
+mod case;
+mod file;
+pub mod install;
+pub mod scaffold;
+pub mod test;
+mod trial;
+
+pub use self::{
+    build::{Built, build},
+    file::{Description, inspect},
+};
