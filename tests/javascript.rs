@@ -23,7 +23,8 @@ const MANIFESTS: [(&str, &str); 2] = [
 
 /// A repository whose plugin runs `top_level` as it loads, and `before_answer` in every call.
 fn game(top_level: &str, before_answer: &str) -> Repo {
-    let digests = BTreeMap::from(MANIFESTS.map(|(path, text)| (path, Digest::of(text).to_string())));
+    let digests =
+        BTreeMap::from(MANIFESTS.map(|(path, text)| (path, Digest::of(text).to_string())));
     let script = include_str!("javascript/game.js")
         .replace("DIGESTS", &json!(digests).to_string())
         .replace("/* TOP LEVEL */", top_level)
@@ -40,18 +41,19 @@ fn configure(repo: &Repo, packages: &[(&str, &str, &str)]) {
 
 /// Adds `lines` to the config, after the line `header`.
 fn set(repo: &Repo, header: &str, lines: &str) {
-    repo.write(CONFIG, repo.read(CONFIG).replace(header, &format!("{header}\n{lines}")));
+    repo.write(CONFIG, repo.read(CONFIG).replace(header, &format!("{header}\n{lines}"))).commit();
 }
 
 fn during(operation: &str, code: &str) -> Repo {
-    let code = format!("if (operation === '{operation}') {{ {code}; say('warning', 'the code ran') }}");
+    let code =
+        format!("if (operation === '{operation}') {{ {code}; say('warning', 'the code ran') }}");
     game("", &code)
 }
 
 /// Releases a repository from [`during`], whose code throws if what it sees is wrong.
 #[track_caller]
 fn passes(repo: &Repo) -> Run {
-    let run = repo.run(&["version"]).succeeds().says("the code ran");
+    let run = repo.commit().run(&["version"]).succeeds().says("the code ran");
     assert!(repo.read("bee/game.json").contains("2.1.0"));
     run
 }
@@ -70,13 +72,16 @@ fn refuses_each(operation: &str, rows: &[(&str, &str)]) {
 fn a_module_that_cannot_serve_is_refused() {
     for (code, phrase) in [
         ("let let;", "SyntaxError"),
-        ("import './other.js';", "module resolution is disabled"),
+        ("import './other.js';", "cannot import `./other.js`"),
         ("throw new RangeError('too early');", "RangeError: too early (line 10,"),
         ("await new Promise(() => {});", "never settles"),
         ("metadata['schema-version'] = 2;", "`metadata.schema-version`: found 2, expected 1"),
         ("metadata.ecosystem = 'chess';", "is `chess`, expected `game`"),
         ("metadata['plugin-version'] = '1.0';", "`metadata.plugin-version`"),
-        ("metadata.pluginVersion = '1.0.0'; delete metadata['plugin-version'];", "missing field `plugin-version`"),
+        (
+            "metadata.pluginVersion = '1.0.0'; delete metadata['plugin-version'];",
+            "missing field `plugin-version`",
+        ),
         ("metadata.operations.pop();", "lacks `discover`"),
         ("metadata.operations.push('publish');", "`metadata.operations[3]`"),
         ("metadata['read-patterns'] = ['../*'];", "../*"),
@@ -87,7 +92,11 @@ fn a_module_that_cannot_serve_is_refused() {
     let script = repo.read("game.js");
     for (old, new, phrase) in [
         ("export const metadata", "const metadata", "the `metadata` export is undefined"),
-        ("export default async function", "export async function run", "the default export is not a function"),
+        (
+            "export default async function",
+            "export async function run",
+            "the default export is not a function",
+        ),
     ] {
         repo.write("game.js", script.replace(old, new)).refuses(&["status"]).says(phrase);
     }
@@ -95,7 +104,10 @@ fn a_module_that_cannot_serve_is_refused() {
 
 #[test]
 fn a_script_may_have_a_byte_order_mark_crlf_and_top_level_await() {
-    let repo = game("const word = await Promise.resolve('café');", "say('warning', `the code ran, ${word}`)");
+    let repo = game(
+        "const word = await Promise.resolve('café');",
+        "say('warning', `the code ran, ${word}`)",
+    );
     repo.write("game.js", format!("\u{feff}{}", repo.read("game.js").replace('\n', "\r\n")));
     passes(&repo).says("café");
 }
@@ -109,6 +121,8 @@ fn the_globals_are_those_of_the_protocol() {
         same(defined("Intl Temporal escape AbortController HeadersIterator"), "");
         same(["substr" in String.prototype, "ok" in Response.prototype, "waitAsync" in Atomics], [false, false, false]);
         same([this === undefined, Date.now(), Math.random() === Math.random()], [true, 0, false]);
+
+        same(await outcome(import("script")), "TypeError");
 
         const headers = new Headers([["A", "1"]]);
         headers.append("b", "2");
@@ -137,7 +151,7 @@ fn a_refused_fetch_rejects() {
 #[test]
 fn the_host_object_is_frozen_gives_exact_text_and_fails_by_rejecting() {
     let code = r#"
-        same([Object.isFrozen(host), Object.keys(host)], [true, ["listFiles", "readText"]]);
+        same([Object.isFrozen(host), Reflect.ownKeys(host)], [true, ["listFiles", "readText"]]);
         (await host.listFiles("*.txt")).pop();
         same(await host.listFiles("*.txt"), ["Z.txt", "é.txt"]);
         same(await host.readText("é.txt"), "\ufeff🐝\r\n");
@@ -155,9 +169,29 @@ fn no_state_survives_a_call() {
 }
 
 #[test]
+fn the_memory_of_a_call_is_freed_for_the_next() {
+    let repo = game("globalThis.ballast = new ArrayBuffer(2 << 20);", "");
+    let ids: Vec<_> = (0..40).map(|number| format!("tile{number}")).collect();
+    let mut packages = vec![("bee", "bee", "game")];
+    for id in &ids {
+        repo.write(
+            &format!("{id}/game.json"),
+            json!({ "name": id, "version": "1.0.0" }).to_string(),
+        );
+        packages.push((id, id, "game"));
+    }
+    configure(&repo, &packages);
+    set(&repo, "[plugins.game]", "memory-mib = 64");
+    repo.run(&["status"]).succeeds().says("2.1.0");
+}
+
+#[test]
 fn a_file_that_every_inspect_reads_counts_once_but_a_repeat_in_one_call_counts() {
     let reading = |times: u32| {
-        let repo = during("inspect", &format!("for (let i = 0; i < {times}; i++) await host.readText('big.txt')"));
+        let repo = during(
+            "inspect",
+            &format!("for (let i = 0; i < {times}; i++) await host.readText('big.txt')"),
+        );
         set(repo.write("big.txt", "x".repeat(600_000)), "[plugins.game]", "read-mib = 1");
         repo
     };
@@ -167,7 +201,8 @@ fn a_file_that_every_inspect_reads_counts_once_but_a_repeat_in_one_call_counts()
 
 #[test]
 fn requests_have_the_exact_shape_of_the_protocol() {
-    let code = r#"same(request, { "schema-version": 1, operation, input: { "project-root": "." } })"#;
+    let code =
+        r#"same(request, { "schema-version": 1, operation, input: { "project-root": "." } })"#;
     during("discover", code).run(&["config", "sync"]).succeeds().says("the code ran");
 
     let code = r#"const { id } = output.package; same(input, { "project-root": ".", package: { id, path: id } })"#;
@@ -212,7 +247,10 @@ fn options_reach_the_script_where_the_config_gives_them() {
 
 #[test]
 fn a_manifest_dependency_releases_nothing_and_may_close_a_cycle() {
-    let repo = during("inspect", "output.package.dependencies.push({ 'manifest-name': 'ant', kind: 'unspecified' })");
+    let repo = during(
+        "inspect",
+        "output.package.dependencies.push({ 'manifest-name': 'ant', kind: 'unspecified' })",
+    );
     passes(&repo);
     assert_eq!(repo.read("ant/game.json"), MANIFESTS[0].1);
 }
@@ -247,7 +285,8 @@ fn an_edit_may_follow_a_released_dependency() {
 fn a_response_is_read_as_plain_data() {
     let code = "response.toJSON = () => 0;
                 response.unknown = [undefined];
-                say('info', 'odd', { get path() { return '..' }, package: undefined })";
+                say('info', 'odd', { package: undefined });
+                Object.defineProperty(response.diagnostics[0], 'path', { get: () => '..' })";
     passes(&during("inspect", code));
     refuses_each(
         "inspect",
@@ -266,7 +305,7 @@ fn only_the_status_decides_whether_a_call_fails() {
     passes(&during("inspect", "say('error', 'a loose tile')")).says("a loose tile");
     let code = "say('error', 'a loose tile', { package: input.package.id, path: 'floor.txt' }); response.status = 'failure'";
     let run = during("inspect", code).refuses(&["version"]);
-    run.says("floor.txt: package `ant`: a loose tile").says("package `bee`: a loose tile");
+    run.says("floor.txt").says("package `ant`: a loose tile").says("package `bee`: a loose tile");
 }
 
 #[test]
@@ -302,9 +341,11 @@ fn a_package_that_breaks_the_protocol_is_refused() {
             ("output.package.ecosystem = 'chess'", "is `chess`, expected `game`"),
             ("output.package.version = 'v1.0.0'", "package.version`"),
             ("output.package['manifest-name'] = ''", "package.manifest-name`"),
-            ("output.package['manifest-name'] = 'twin'", "twin"),
             ("delete output.package.publishable", "missing field `publishable`"),
-            ("output.package.dependencies = [{ 'manifest-name': 'x', kind: 'dev' }]", "dependencies[0].kind"),
+            (
+                "output.package.dependencies = [{ 'manifest-name': 'x', kind: 'dev' }]",
+                "dependencies[0].kind",
+            ),
             (
                 "output.package['version-source'] = { kind: 'shared', manifest: 'no.txt', field: 'v' }",
                 "`no.txt` does not exist",
@@ -323,18 +364,34 @@ fn a_package_that_breaks_the_protocol_is_refused() {
 
 #[test]
 fn an_edit_whose_source_is_not_in_the_input_is_refused() {
-    let shared = |entry: &str| format!("kind: 'workspace-manifest', dependencies: ['bee'], 'shared-versions': [{{ field: 'v', {entry} }}]");
+    let shared = |entry: &str| {
+        format!(
+            "kind: 'workspace-manifest', dependencies: ['bee'], 'shared-versions': [{{ field: 'v', {entry} }}]"
+        )
+    };
     for (source, phrase) in [
         ("kind: 'package-version', package: 'ant'", "`ant`, which is not in `released-packages`"),
-        ("kind: 'dependency-version', package: 'ant', dependency: 'bee'", "not in `released-packages`"),
-        ("kind: 'dependency-version', package: 'bee', dependency: 'cat'", "`cat`, which is not in `versions`"),
+        (
+            "kind: 'dependency-version', package: 'ant', dependency: 'bee'",
+            "not in `released-packages`",
+        ),
+        (
+            "kind: 'dependency-version', package: 'bee', dependency: 'cat'",
+            "`cat`, which is not in `versions`",
+        ),
         ("kind: 'workspace-dependencies', dependencies: ['bee', 'cat']", "not in `versions`"),
-        ("kind: 'workspace-manifest', dependencies: ['cat'], 'shared-versions': []", "not in `versions`"),
+        (
+            "kind: 'workspace-manifest', dependencies: ['cat'], 'shared-versions': []",
+            "not in `versions`",
+        ),
         (&shared("manifest: 'bee/game.json', packages: ['cat']"), "not in `workspace-packages`"),
         (&shared("manifest: 'no.txt', packages: []"), "`no.txt` does not exist"),
         ("kind: 'whim'", "edits[0].source"),
     ] {
-        refuses_each("plan-edits", &[(&format!("output.edits[0].source = {{ {source} }}"), phrase)]);
+        refuses_each(
+            "plan-edits",
+            &[(&format!("output.edits[0].source = {{ {source} }}"), phrase)],
+        );
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod edits;
 mod files;
+mod imports;
 mod packages;
 mod plugin;
 mod protocol;

@@ -1,6 +1,6 @@
 //! `discover` and `inspect`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::json;
 
@@ -16,15 +16,11 @@ use crate::{
 pub fn discover(plugin: &mut Plugin) -> Option<Vec<wit::Member>> {
     plugin.attempt("`discover`", |plugin| {
         let Discovered { packages } = plugin.call(Operation::Discover, json!({}))?;
-        let mut ids = HashSet::new();
         for package in &packages {
             check(plugin, package)?;
-            if !ids.insert(&package.id.0) {
-                return Err(Failure::Protocol(format!("the id `{}` occurs twice", package.id.0)));
-            }
         }
         let members = packages.into_iter().map(|package| wit::Member {
-            path: package.path.0,
+            path: package.path,
             name: Some(package.manifest_name.0),
             id: Some(package.id.0),
             versioned: true,
@@ -63,7 +59,7 @@ fn inspect_one(plugin: &mut Plugin, reference: &wit::PackageRef) -> Option<Packa
         let input = json!({ "package": with_options(json!({ "id": id, "path": path }), options) });
         let Inspected { package } = plugin.call(Operation::Inspect, input)?;
         expect("the package's `id`", &package.id.0, id)?;
-        expect("the package's `path`", &package.path.0, path)?;
+        expect("the package's `path`", &package.path, path)?;
         check(plugin, &package)?;
         Ok(package)
     })
@@ -99,7 +95,7 @@ fn info(package: &Package, dependencies: &[Dependency]) -> wit::PackageInfo {
             extra: Vec::new(),
         }),
     };
-    let place = version_source.as_ref().map_or(&package.path.0, |source| &source.manifest);
+    let place = version_source.as_ref().map_or(&package.path, |source| &source.manifest);
     wit::PackageInfo {
         id: package.id.0.clone(),
         name: package.manifest_name.0.clone(),

@@ -87,8 +87,7 @@ impl Plugin {
             {
                 return Err(Failure::Protocol(format!("`metadata.operations` lacks `{missing}`")));
             }
-            let patterns = metadata.read_patterns.into_iter().map(|pattern| pattern.0);
-            Ok((metadata.plugin_version.to_string(), patterns.collect()))
+            Ok((metadata.plugin_version.to_string(), metadata.read_patterns))
         })
     }
 

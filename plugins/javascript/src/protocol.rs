@@ -1,5 +1,5 @@
-//! What a script exports and returns in version 1 of the protocol. A value that is read into
-//! these types has passed every check that needs nothing but the value.
+//! What a script exports and returns in version 1 of the protocol. These types check the form
+//! of a value, except where the host does: read patterns, digests, and paths of packages and edits.
 
 use std::fmt;
 
@@ -26,7 +26,7 @@ pub struct Metadata {
     pub plugin_version: Version,
     pub operations: Vec<Operation>,
     #[serde(default)]
-    pub read_patterns: Vec<CleanPath>,
+    pub read_patterns: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
@@ -113,7 +113,7 @@ pub struct Package {
     pub version: Version,
     pub version_source: VersionSource,
     pub ecosystem: String,
-    pub path: PackagePath,
+    pub path: String,
     pub publishable: bool,
     pub dependencies: Vec<ManifestDependency>,
 }
@@ -247,18 +247,5 @@ impl TryFrom<String> for CleanPath {
             return Err(format!("`{path}` is not a clean path relative to the repository root"));
         }
         Ok(Self(path))
-    }
-}
-
-/// A clean path, or `.` for the root.
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-pub struct PackagePath(pub String);
-
-impl TryFrom<String> for PackagePath {
-    type Error = String;
-
-    fn try_from(path: String) -> Result<Self, String> {
-        Ok(Self(if path == "." { path } else { CleanPath::try_from(path)?.0 }))
     }
 }

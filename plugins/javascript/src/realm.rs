@@ -1,21 +1,21 @@
 //! Evaluates a script. Each use builds a new realm, so nothing that a script does outlives it.
 
-use std::{path::Path, rc::Rc};
+use std::{error::Error, path::Path, rc::Rc};
 
 use boa_engine::{
     Context, JsError, JsObject, JsResult, JsValue, Module, Source, builtins::promise::PromiseState,
-    context::time::FixedClock, js_string, module::IdleModuleLoader, object::builtins::JsPromise,
+    context::time::FixedClock, js_string, object::builtins::JsPromise,
 };
 use serde_json::Value;
 
-use crate::{files::Files, plugin::Failure, web};
+use crate::{files::Files, imports, plugin::Failure, web};
 
 /// The script's name in stack traces.
 const SCRIPT_NAME: &str = "<plugin>";
 
 /// The protocol allows 256 nested calls, and Boa counts one that passes through a built-in, such
 /// as `map`, twice. Only those use the Wasm stack, and this many of them fit in it.
-const CALL_DEPTH: usize = 1024;
+const CALL_DEPTH: usize = 640;
 
 /// Values on Boa's stack, which is in the heap. The protocol allows 10,240 for 256 calls.
 const STACK_VALUES: usize = 1 << 20;
@@ -23,9 +23,9 @@ const STACK_VALUES: usize = 1 << 20;
 /// The script's `metadata` export.
 pub fn metadata(script: &str) -> Result<Value, Failure> {
     in_new_realm(|context| {
-        let exports = load(script, context)?;
-        default_export(&exports, context)?;
-        let metadata = exports.get(js_string!("metadata"), context)?;
+        let module = load(script, context)?;
+        default_export(&module, context)?;
+        let metadata = imports::export(&module, "metadata", context)?;
         to_json("the `metadata` export", &metadata, context)
     })
 }
@@ -34,8 +34,8 @@ pub fn metadata(script: &str) -> Result<Value, Failure> {
 pub fn call(script: &str, request: &Value, files: &Files) -> Result<Value, Failure> {
     in_new_realm(|context| {
         let arguments = [JsValue::from_json(request, context)?, files.host_object(context)?.into()];
-        let exports = load(script, context)?;
-        let function = default_export(&exports, context)?;
+        let module = load(script, context)?;
+        let function = default_export(&module, context)?;
         let returned = function.call(&JsValue::undefined(), &arguments, context)?;
         let response = settle(&JsPromise::resolve(returned, context)?, context)?;
         to_json("the response", &response, context)
@@ -65,7 +65,7 @@ fn in_new_realm(work: impl FnOnce(&mut Context) -> Result<Value, Stop>) -> Resul
 fn new_realm() -> JsResult<Context> {
     let mut context = Context::builder()
         .clock(Rc::new(FixedClock::from_millis(0)))
-        .module_loader(Rc::new(IdleModuleLoader))
+        .module_loader(Rc::new(imports::Loader::default()))
         .build()?;
     context.runtime_limits_mut().set_recursion_limit(CALL_DEPTH);
     context.runtime_limits_mut().set_stack_size_limit(STACK_VALUES);
@@ -76,16 +76,16 @@ fn new_realm() -> JsResult<Context> {
     Ok(context)
 }
 
-/// Runs the module's top level, and gives its exports.
-fn load(script: &str, context: &mut Context) -> Result<JsObject, Stop> {
+/// Runs the module's top level.
+fn load(script: &str, context: &mut Context) -> Result<Module, Stop> {
     let source = Source::from_bytes(script).with_path(Path::new(SCRIPT_NAME));
     let module = Module::parse(source, None, context)?;
     settle(&module.load_link_evaluate(context), context)?;
-    Ok(module.namespace(context))
+    Ok(module)
 }
 
-fn default_export(exports: &JsObject, context: &mut Context) -> Result<JsObject, Stop> {
-    let export = exports.get(js_string!("default"), context)?;
+fn default_export(module: &Module, context: &mut Context) -> Result<JsObject, Stop> {
+    let export = imports::export(module, "default", context)?;
     export.as_callable().ok_or_else(|| broken("the default export is not a function".into()))
 }
 
@@ -94,10 +94,11 @@ fn settle(promise: &JsPromise, context: &mut Context) -> Result<JsValue, Stop> {
     match promise.state() {
         PromiseState::Fulfilled(value) => Ok(value),
         PromiseState::Rejected(reason) => Err(JsError::from_opaque(reason).into()),
-        // There are no timers, and the host answers at once, so nothing is left to wait for.
-        PromiseState::Pending => {
-            Err(Stop::Failed(Failure::Script("it waits for a promise that never settles".into())))
-        }
+        // There are no timers, and the host answers at once, so nothing is left to wait for. Boa
+        // drops a limit's error in a function that has resumed, which leaves its promise pending.
+        PromiseState::Pending => Err(Stop::Failed(Failure::Script(format!(
+            "it waits for a promise that never settles, or made over {CALL_DEPTH} recursive calls"
+        )))),
     }
 }
 
@@ -118,12 +119,17 @@ fn describe(error: JsError, context: &mut Context) -> String {
     let place = innermost_place(&error.to_string());
     let message = match error.into_opaque(context) {
         Ok(thrown) => display(&thrown, context),
-        Err(engine) => engine.as_engine().map(ToString::to_string).unwrap_or_default(),
+        Err(engine) => root_cause(&engine).to_string(),
     };
     match place {
         Some((line, column)) => format!("{message} (line {line}, column {column})"),
         None => message,
     }
+}
+
+/// A limit that is reached inside one of Boa's own steps comes wrapped in that step's complaint.
+fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
+    error.source().map_or(error, root_cause)
 }
 
 fn display(thrown: &JsValue, context: &mut Context) -> String {

@@ -5,13 +5,15 @@
 use std::{cell::RefCell, rc::Rc};
 
 use boa_engine::{
-    Context, Finalize, JsData, JsError, JsObject, JsResult, JsString, JsValue, NativeFunction,
-    Trace, class::Class, js_string, object::builtins::JsFunction,
+    Context, Finalize, JsArgs, JsData, JsError, JsObject, JsResult, JsString, JsValue,
+    NativeFunction, Trace, class::Class, js_error, js_string,
+    native_function::NativeFunctionPointer, value::TryIntoJs,
 };
 use boa_runtime::{
     fetch::{self, Fetcher, headers::JsHeaders, request::JsRequest, response::JsResponse},
     url::Url,
 };
+use http::{HeaderMap, HeaderValue};
 
 use crate::host;
 
@@ -19,18 +21,11 @@ pub fn register(context: &mut Context) -> JsResult<()> {
     Url::register(None, context)?;
     fetch::register(HostFetcher, None, context)?;
 
-    let array = context.intrinsics().constructors().array().constructor();
-    let array_from = function(&array, "from", context)?;
-    let headers = prototype::<JsHeaders>(context);
-    for name in ["entries", "keys", "values"] {
-        let listing = NativeFunction::from_copy_closure_with_captures(
-            |this, _, (iterate, array_from), context| {
-                let iterator = iterate.call(this, &[], context)?;
-                array_from.call(&JsValue::undefined(), &[iterator], context)
-            },
-            (function(&headers, name, context)?, array_from.clone()),
-        );
-        headers.set(js_string!(name), listing.to_js_function(context.realm()), true, context)?;
+    let methods: [(&str, NativeFunctionPointer); 4] =
+        [("get", get), ("entries", entries), ("keys", keys), ("values", values)];
+    for (name, method) in methods {
+        let method = NativeFunction::from_fn_ptr(method).to_js_function(context.realm());
+        prototype::<JsHeaders>(context).set(js_string!(name), method, true, context)?;
     }
 
     for (object, name) in [
@@ -49,8 +44,37 @@ fn prototype<C: Class>(context: &Context) -> JsObject {
     context.get_global_class::<C>().expect("`fetch::register` adds the class").prototype()
 }
 
-fn function(object: &JsObject, name: &str, context: &mut Context) -> JsResult<JsFunction> {
-    object.get(js_string!(name), context)?.try_js_into(context)
+/// Joins repeated headers with a bare comma.
+fn get(this: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    let name = arguments.get_or_undefined(0).to_string(context)?.to_std_string_lossy();
+    let headers = header_map(this)?;
+    let values: Vec<_> = headers.get_all(name).iter().map(text).collect();
+    Ok(if values.is_empty() { JsValue::null() } else { js_string!(values.join(",")).into() })
+}
+
+fn entries(this: &JsValue, _: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    let headers = header_map(this)?;
+    let pairs = headers.iter().map(|(name, value)| vec![name.to_string(), text(value)]);
+    Vec::from_iter(pairs).try_into_js(context)
+}
+
+fn keys(this: &JsValue, _: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    Vec::from_iter(header_map(this)?.keys().map(ToString::to_string)).try_into_js(context)
+}
+
+fn values(this: &JsValue, _: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    Vec::from_iter(header_map(this)?.values().map(text)).try_into_js(context)
+}
+
+fn header_map(this: &JsValue) -> JsResult<HeaderMap> {
+    let object = this.as_object();
+    let headers = object.as_ref().and_then(JsObject::downcast_ref::<JsHeaders>);
+    let headers = headers.ok_or_else(|| js_error!(TypeError: "`this` is not a Headers object"))?;
+    Ok(headers.as_header_map().borrow().clone())
+}
+
+fn text(value: &HeaderValue) -> String {
+    String::from_utf8_lossy(value.as_bytes()).into_owned()
 }
 
 #[derive(Trace, Finalize, JsData)]
@@ -64,9 +88,7 @@ impl Fetcher for HostFetcher {
         _: &RefCell<&mut Context>,
     ) -> JsResult<JsResponse> {
         let (head, body) = request.into_inner().into_parts();
-        let headers = head.headers.iter().map(|(name, value)| {
-            (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
-        });
+        let headers = head.headers.iter().map(|(name, value)| (name.to_string(), text(value)));
         let response = host::fetch(&host::Request {
             method: head.method.to_string(),
             url: head.uri.to_string(),
@@ -77,7 +99,7 @@ impl Fetcher for HostFetcher {
 
         let mut builder = http::Response::builder().status(response.status);
         for (name, value) in response.headers {
-            builder = builder.header(name, value);
+            builder = builder.header(name, value.as_bytes());
         }
         let message = builder.body(response.body).map_err(JsError::from_rust)?;
         Ok(JsResponse::basic(JsString::from(response.url), message))
