@@ -25,7 +25,10 @@ macro_rules! folders {
     };
 }
 
-folders!(changelog, changeset, config, cpp, hooks, javascript, nodejs, plan, python, rust, sandbox);
+folders!(
+    changelog, changeset, config, cpp, dart, dotnet, go, gradle, helm, hooks, javascript, maven,
+    nodejs, plan, python, rust, sandbox
+);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -58,27 +61,45 @@ struct Case {
 }
 
 fn run_folder(name: &str) {
-    let files = fs::read_dir(project().join("tests/cases").join(name)).unwrap().map(|entry| entry.unwrap().path());
+    let files = fs::read_dir(project().join("tests/cases").join(name))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let chosen = env::var("CASE").unwrap_or_default();
-    let failures: Vec<_> = files.filter(|path| path.to_string_lossy().contains(&chosen)).filter_map(|path| failure(&path)).collect();
+    let failures: Vec<_> = files
+        .filter(|path| path.to_string_lossy().contains(&chosen))
+        .filter_map(|path| failure(&path))
+        .collect();
     assert!(failures.is_empty(), "\n{}", failures.join("\n\n"));
 }
 
 fn failure(path: &Path) -> Option<String> {
     let name = path.file_stem().unwrap().display();
-    let case: Case = toml::from_str(&fs::read_to_string(path).unwrap()).unwrap_or_else(|error| panic!("{name}: {error}"));
+    let case: Case = toml::from_str(&fs::read_to_string(path).unwrap())
+        .unwrap_or_else(|error| panic!("{name}: {error}"));
     let repo = Repo::empty();
     case.files.iter().for_each(|(path, text)| _ = repo.write(path, text));
     case.links.iter().for_each(|(path, target)| _ = repo.link(path, target));
     let before = repo.commit().snapshot();
 
     let args = case.args.clone().unwrap_or(vec!["version".into()]);
-    let run = Run::of(repo.wasmfold(&[]).args(args).envs(&case.env).current_dir(repo.root.join(&case.cwd)));
+    let run = Run::of(
+        repo.wasmfold(&[]).args(args).envs(&case.env).current_dir(repo.root.join(&case.cwd)),
+    );
     let mut faults = file_faults(&case, &before, &repo.snapshot());
     faults.extend((run.code != Some(case.fails.into())).then(|| format!("exit {:?}", run.code)));
     let said = run.output().replace('│', " ").split_whitespace().collect::<Vec<_>>().join(" ");
-    faults.extend(case.says.iter().filter(|phrase| !said.contains(*phrase)).map(|phrase| format!("the output lacks {phrase:?}")));
-    faults.extend(case.never.iter().filter(|phrase| run.output().contains(*phrase)).map(|phrase| format!("the output has {phrase:?}")));
+    faults.extend(
+        case.says
+            .iter()
+            .filter(|phrase| !said.contains(*phrase))
+            .map(|phrase| format!("the output lacks {phrase:?}")),
+    );
+    faults.extend(
+        case.never
+            .iter()
+            .filter(|phrase| run.output().contains(*phrase))
+            .map(|phrase| format!("the output has {phrase:?}")),
+    );
     if let Some(script) = case.then.as_ref().filter(|_| faults.is_empty()) {
         match Run::of(repo.command("sh").args(["-ec", script])) {
             Run { code: Some(0), .. } => {}
@@ -86,23 +107,41 @@ fn failure(path: &Path) -> Option<String> {
             check => faults.push(format!("`{script}` failed: {}", check.output())),
         }
     }
-    (!faults.is_empty()).then(|| format!("{name}: {}\n- {}\n{}", case.why, faults.join("\n- "), run.output()))
+    (!faults.is_empty())
+        .then(|| format!("{name}: {}\n- {}\n{}", case.why, faults.join("\n- "), run.output()))
 }
 
-fn file_faults(case: &Case, before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) -> Vec<String> {
-    let described: Vec<_> = case.want.keys().chain(case.has.keys()).chain(case.lacks.keys()).collect();
-    let is_ignored = |path: &str| case.ignore.iter().any(|pattern| pattern.strip_prefix('*').map_or(pattern == path, |end| path.ends_with(end)));
-    let paths: std::collections::BTreeSet<_> = before.keys().chain(after.keys()).chain(described.iter().copied()).collect();
+fn file_faults(
+    case: &Case,
+    before: &BTreeMap<String, String>,
+    after: &BTreeMap<String, String>,
+) -> Vec<String> {
+    let described: Vec<_> =
+        case.want.keys().chain(case.has.keys()).chain(case.lacks.keys()).collect();
+    let is_ignored = |path: &str| {
+        case.ignore.iter().any(|pattern| {
+            pattern.strip_prefix('*').map_or(pattern == path, |end| path.ends_with(end))
+        })
+    };
+    let paths: std::collections::BTreeSet<_> =
+        before.keys().chain(after.keys()).chain(described.iter().copied()).collect();
     let mut faults = Vec::new();
     for path in paths {
         match after.get(path) {
-            now if case.gone.contains(path) => faults.extend(now.map(|_| format!("{path} should be gone"))),
+            now if case.gone.contains(path) => {
+                faults.extend(now.map(|_| format!("{path} should be gone")))
+            }
             now if !described.contains(&path) => {
-                faults.extend((now != before.get(path) && !is_ignored(path)).then(|| format!("{path} should be untouched")));
+                faults.extend(
+                    (now != before.get(path) && !is_ignored(path))
+                        .then(|| format!("{path} should be untouched")),
+                );
             }
             None => faults.push(format!("{path} is missing")),
             Some(now) => {
-                let phrases = |table: &BTreeMap<String, Vec<String>>| table.get(path).cloned().unwrap_or_default();
+                let phrases = |table: &BTreeMap<String, Vec<String>>| {
+                    table.get(path).cloned().unwrap_or_default()
+                };
                 let is_right = case.want.get(path).is_none_or(|want| want == now)
                     && phrases(&case.has).iter().all(|phrase| now.contains(phrase))
                     && !phrases(&case.lacks).iter().any(|phrase| now.contains(phrase));

@@ -1,10 +1,40 @@
 //! Runs the real binary in temporary repositories. All of it is one test binary, since linking is slow.
 
+mod authoring;
 mod cases;
+mod cli;
+mod history;
 mod javascript;
 mod lockfiles {
     mod cargo;
     mod node;
     mod python;
 }
+mod mixed;
+mod prompts;
+mod puppet;
+mod sandbox {
+    mod budgets;
+    mod code;
+    mod commands;
+    mod edits;
+    mod fetch;
+    mod grants;
+    mod reads;
+}
+mod server;
 mod support;
+/// Each ecosystem's own tool accepts a released workspace. `cargo xtask toolchains` runs these.
+mod toolchains {
+    mod dart;
+    mod dotnet;
+    mod go;
+    mod gradle;
+    mod helm;
+    mod maven;
+}
+mod transaction {
+    mod apply;
+    mod kills;
+    mod recovery;
+}

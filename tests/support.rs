@@ -17,8 +17,13 @@ pub fn project() -> &'static Path {
 
 /// The text of a config. Each package is an id, a path and an ecosystem.
 pub fn config(packages: &[(&str, &str, &str)]) -> String {
-    let tables = packages.iter().map(|(id, path, ecosystem)| format!("\n[packages.\"{id}\"]\npath = \"{path}\"\nresolver = \"{ecosystem}\"\n"));
-    format!("[branches]\nbase = \"main\"\nrelease = \"release\"\n\n[tags]\nfix = \"Fixes\"\n{}", tables.collect::<String>())
+    let tables = packages.iter().map(|(id, path, ecosystem)| {
+        format!("\n[packages.\"{id}\"]\npath = \"{path}\"\nresolver = \"{ecosystem}\"\n")
+    });
+    format!(
+        "[branches]\nbase = \"main\"\nrelease = \"release\"\n\n[tags]\nfix = \"Fixes\"\n{}",
+        tables.collect::<String>()
+    )
 }
 
 /// The text of a changeset with this header.
@@ -29,7 +34,8 @@ pub fn changeset(header: &str) -> String {
 /// Whether a program is installed. If not, the test should return: it is then named as skipped, or
 /// fails if `WASMFOLD_REQUIRE_TOOLS` is set.
 pub fn has_tool(program: &str) -> bool {
-    let found = env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file());
+    let found = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(program).is_file());
     if !found {
         skip(program);
     }
@@ -41,6 +47,16 @@ pub fn skip(missing: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // Unlike `eprintln!`, this is not captured.
     writeln!(std::io::stderr(), "SKIPPED {test}: {missing} is not installed").unwrap();
+}
+
+/// Waits for another process to get somewhere. The limit only keeps a broken test from hanging.
+#[track_caller]
+pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let began = std::time::Instant::now();
+    while !is_so() {
+        assert!(began.elapsed().as_secs() < 120, "gave up waiting until {what}");
+        std::thread::sleep(std::time::Duration::from_micros(500));
+    }
 }
 
 pub struct Repo {
@@ -63,6 +79,15 @@ impl Repo {
     pub fn with(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Self {
         let repo = Self::empty();
         files.into_iter().for_each(|(path, text)| _ = repo.write(path.as_ref(), text));
+        repo.commit();
+        repo
+    }
+
+    /// A repository with the files of one of the project's folders in one commit.
+    pub fn copy_of(folder: &str) -> Self {
+        let repo = Self::empty();
+        Run::of(repo.command("cp").arg("-R").arg(project().join(folder).join(".")).arg("."))
+            .succeeds();
         repo.commit();
         repo
     }
@@ -104,14 +129,30 @@ impl Repo {
     /// A program that runs at the root, cut off from the settings of the user and of any CI service.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let foreign = ["GIT_", "GITHUB_", "GH_", "CI", "CHANGESET_", "CLICOLOR", "CARGO_TARGET_DIR", "SSL_CERT_"];
-        for (name, _) in env::vars_os().filter(|(name, _)| foreign.iter().any(|start| name.to_string_lossy().starts_with(start))) {
+        let foreign = [
+            "GIT_",
+            "GITHUB_",
+            "GH_",
+            "CI",
+            "CHANGESET_",
+            "CLICOLOR",
+            "CARGO_TARGET_DIR",
+            "SSL_CERT_",
+        ];
+        for (name, _) in env::vars_os().filter(|(name, _)| {
+            foreign.iter().any(|start| name.to_string_lossy().starts_with(start))
+        }) {
             command.env_remove(name);
         }
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "Case").env(format!("GIT_{role}_EMAIL"), "case@example.com");
+            command
+                .env(format!("GIT_{role}_NAME"), "Case")
+                .env(format!("GIT_{role}_EMAIL"), "case@example.com");
         }
-        command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_SYSTEM", "/dev/null").env("NO_COLOR", "1");
+        command
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_SYSTEM", "/dev/null")
+            .env("NO_COLOR", "1");
         command.env("WASMFOLD_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command.current_dir(&self.root).stdin(Stdio::null());
         command
@@ -204,13 +245,18 @@ impl Run {
     /// The `result` of a command that was given `--json`.
     #[track_caller]
     pub fn result(&self) -> serde_json::Value {
-        serde_json::from_str::<serde_json::Value>(&self.stdout).expect(&self.stderr)["result"].take()
+        serde_json::from_str::<serde_json::Value>(&self.stdout).expect(&self.stderr)["result"]
+            .take()
     }
 }
 
 impl From<std::process::Output> for Run {
     fn from(output: std::process::Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }

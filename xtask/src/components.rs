@@ -48,6 +48,27 @@ pub fn check(names: &[&str]) -> Result<()> {
     Ok(())
 }
 
+/// Lints the code that only the Wasm target has, and shows that the core builds there too.
+pub fn lint() -> Result<()> {
+    let folder = target_folder().join("wasm-lint");
+    let packages =
+        chosen(&[])?.into_iter().flat_map(|component| ["--package".into(), component.package()]);
+    run(guest_cargo("clippy")?
+        .args(packages)
+        .arg("--target-dir")
+        .arg(&folder)
+        .args(["--", "--deny", "warnings"]))?;
+    run(guest_cargo("build")?
+        .args([
+            "--package",
+            "wasmfold-core",
+            "--config",
+            "profile.component.opt-level=0",
+            "--target-dir",
+        ])
+        .arg(folder))
+}
+
 /// The components with these names, or all of them.
 fn chosen(names: &[&str]) -> Result<Vec<Component>> {
     let mut all = Vec::new();

@@ -1,7 +1,13 @@
 //! Development commands, run as `cargo xtask`.
 
+mod bench;
 mod components;
+mod fuzz;
+#[cfg(test)]
+mod layers;
+mod sample;
 mod sources;
+mod suite;
 
 use std::{
     env,
@@ -12,14 +18,29 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 
 const USAGE: &str = "\
-usage: cargo xtask plugins [--check] [NAME...]   make the components again, or compare them";
+usage: cargo xtask COMMAND
+
+  example                      preview the release of a small Cargo workspace
+  test                         run the tests
+  toolchains                   have go, mvn, gradle, dotnet, dart and helm check released workspaces
+  lint                         run rustfmt, clippy and cargo check
+  plugins [--check] [NAME...]  make the components again, or compare them with their sources
+  bench [PACKAGES]             time `version` against Git's own floor
+  fuzz SECONDS [TARGET...]     run each fuzz target for that long";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments[..] {
+        ["example"] => sample::preview(),
+        ["test"] => suite::test(),
+        ["toolchains"] => suite::toolchains(),
+        ["lint"] => suite::lint(),
         ["plugins", "--check", ref names @ ..] => components::check(names),
         ["plugins", ref names @ ..] => components::write(names),
+        ["bench"] => bench::run(1000),
+        ["bench", packages] => bench::run(packages.parse()?),
+        ["fuzz", seconds, ref targets @ ..] => fuzz::run(seconds.parse()?, targets),
         _ => bail!("{USAGE}"),
     }
 }
@@ -31,6 +52,18 @@ fn root() -> &'static Path {
 
 fn target_folder() -> PathBuf {
     root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// A cargo command at the root, with the words of `line` as its arguments.
+fn cargo(line: &str) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    // Some build scripts watch the variables that `cargo run` gave this program, and would run again.
+    let own = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(own)) {
+        command.env_remove(name);
+    }
+    command.current_dir(root()).args(line.split(' '));
+    command
 }
 
 fn run(command: &mut Command) -> Result<()> {
