@@ -98,7 +98,7 @@ impl Defined {
     }
 }
 
-pub fn spell(Proposal { id, memo, next, .. }: &Proposal) -> Result<Release> {
+pub fn spell(Proposal { memo, next, .. }: &Proposal) -> Result<Release> {
     let place = || {
         let (start, rest) = memo.split_once(' ')?;
         let (end, path) = rest.split_once(' ')?;
@@ -108,10 +108,7 @@ pub fn spell(Proposal { id, memo, next, .. }: &Proposal) -> Result<Release> {
     };
     match place().filter(|_| !next.pre.is_empty()) {
         Some(place) => {
-            let message = format!(
-                "`{id}` cannot become {next}: there is no `VersionSuffix` to hold `{}`",
-                next.pre
-            );
+            let message = format!("there is no `VersionSuffix` to hold `{}`", next.pre);
             Err(Diagnostic::error("no-version-suffix", message).at(place).help(
                 "Write `<VersionSuffix></VersionSuffix>`, with both tags and no `Condition`, beside `VersionPrefix`.",
             ))
