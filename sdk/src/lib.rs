@@ -2,7 +2,10 @@
 //!
 //! A plugin teaches wasmfold one package format. Implement [`Plugin`], name the type in
 //! [`export!`], and build the crate as a `cdylib` for `wasm32-unknown-unknown`. The same code runs
-//! natively under [`testing::Repository`].
+//! natively under [`testing::Repository`]. `wasmfold plugin new` starts such a crate.
+//!
+//! The features `json`, `toml`, `xml` and `yaml` each add a parser to [`tree`]. With `json`, the
+//! [`Context`] also reads typed options from the config.
 //!
 //! ```
 //! use wasmfold_sdk::*;
@@ -58,9 +61,15 @@
 #[doc(hidden)]
 pub mod bindings;
 mod context;
+#[doc(hidden)]
+pub mod debug;
 mod diagnostic;
 mod edits;
 mod file;
+#[cfg(feature = "maven")]
+pub mod maven;
+#[cfg(feature = "json")]
+mod options;
 mod package;
 pub mod path;
 mod plan;
@@ -73,6 +82,8 @@ pub use context::{Context, Request, Response};
 pub use diagnostic::{Diagnostic, Location, Result, Severity};
 pub use edits::{Edit, Edits};
 pub use file::{File, Text};
+#[cfg(feature = "json")]
+pub use options::FromOption;
 pub use package::{
     Edge, Inspection, Kind, Member, Order, Package, PackageRef, Tagged, Trigger, VersionSource,
 };

@@ -15,6 +15,19 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    /// Cargo's ranges, as [`semver::VersionReq`] reads them.
+    ///
+    /// ```
+    /// use wasmfold_sdk::{Dialect, Version};
+    ///
+    /// assert_eq!((Dialect::CARGO.admits)("1.2", &Version::new(1, 3, 0)), Some(true));
+    /// assert_eq!((Dialect::CARGO.admits)("latest", &Version::new(1, 3, 0)), None);
+    /// ```
+    pub const CARGO: Self = Self::new(
+        |range, version| Some(semver::VersionReq::parse(range).ok()?.matches(version)),
+        "=",
+    );
+
     pub const fn new(admits: fn(&str, &Version) -> Option<bool>, pin: &'static str) -> Self {
         Self { admits, pin, short_is_wildcard: false }
     }
@@ -142,7 +155,7 @@ fn breaking_place(numbers: [u64; 3]) -> usize {
 }
 
 /// The next breaking version, in as many numbers as the old bound had if that is enough.
-fn next_breaking(mut numbers: [u64; 3], length: usize) -> String {
+pub(crate) fn next_breaking(mut numbers: [u64; 3], length: usize) -> String {
     let place = breaking_place(numbers);
     numbers[place] = numbers[place].saturating_add(1);
     numbers[place + 1..].fill(0);
