@@ -1,0 +1,60 @@
+//! Maven builds: `pom.xml` and `.mvn/maven.config`.
+
+mod config;
+mod edit;
+mod inspect;
+mod pom;
+mod reactor;
+mod requirement;
+mod value;
+
+use wasmfold_sdk::{
+    Context, Edits, Inspection, Member, PackageRef, Plan, Plugin, Proposal, Release, Result,
+    Version,
+    maven::{self, Ranges},
+};
+
+const POMS: &str = "**/pom.xml";
+/// What a `<module>` or a `<relativePath>` can lead to.
+const NAMED_POMS: &str = "**/*pom*.xml";
+const HIDDEN_POMS: &str = "**/.*/**/*pom*.xml";
+const CONFIGS: &str = "**/.mvn/maven.config";
+
+pub struct Maven;
+
+impl Plugin for Maven {
+    const ID: &str = "maven";
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    const READ_PATTERNS: &[&str] = &[POMS, NAMED_POMS, HIDDEN_POMS, CONFIGS];
+
+    fn discover(cx: &Context) -> Result<Vec<Member>> {
+        inspect::discover(cx)
+    }
+
+    fn inspect(cx: &Context, packages: &[PackageRef]) -> Result<Inspection> {
+        inspect::inspect(cx, packages)
+    }
+
+    fn spell(_cx: &Context, proposal: &Proposal) -> Result<Release> {
+        maven::spell(proposal)
+    }
+
+    fn admits(requirement: &str, version: &Version) -> Option<bool> {
+        if Ranges::is_range(requirement) {
+            return Ranges::Maven.admits(requirement, &version.to_string());
+        }
+        Some(maven::compare(requirement, &version.to_string())?.is_eq())
+    }
+
+    fn plan_edits(cx: &Context, plan: &Plan, edits: &mut Edits) -> Result<()> {
+        edit::plan_edits(cx, plan, edits)
+    }
+}
+
+/// Whether Maven takes a module of this version for the requirement. It compares a bare version as
+/// text, so `1.0` does not find a module at `1.0.0`.
+fn finds(requirement: &str, version: &str) -> bool {
+    requirement == version || Ranges::Maven.admits(requirement, version) == Some(true)
+}
+
+wasmfold_sdk::export!(Maven);
