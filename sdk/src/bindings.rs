@@ -123,6 +123,8 @@ fn run<T: Default>(
     context: wit::Context,
     call: impl FnOnce(&Context) -> Result<T>,
 ) -> (T, Vec<wit::Diagnostic>) {
+    #[cfg(feature = "debug")]
+    std::panic::set_hook(Box::new(|panic| crate::debug!("{panic}")));
     let (value, diagnostics) = Context::run(&Imports, context.options, call);
     (value, diagnostics.into_iter().map(diagnostic).collect())
 }

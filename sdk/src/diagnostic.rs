@@ -51,6 +51,17 @@ impl Diagnostic {
         Self::error(code, message).into_warning()
     }
 
+    /// The warning for a lockfile that the release leaves behind, with the command that mends it.
+    pub fn stale_lockfile(path: &str, cause: &str, command: &str) -> Self {
+        let folder = match crate::path::parent(path) {
+            "." => "the repository root",
+            folder => folder,
+        };
+        Self::warning("stale-lockfile", format!("{path} will be out of date: {cause}"))
+            .at(Location::file(path))
+            .help(format!("After the release, run `{command}` in {folder}."))
+    }
+
     /// The same problem, as one that stops nothing.
     #[must_use]
     pub fn into_warning(self) -> Self {

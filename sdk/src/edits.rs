@@ -25,6 +25,19 @@ pub struct Edit {
 ///
 /// Each change names the released package whose new version calls for it. The same change may be
 /// added any number of times.
+///
+/// ```
+/// # use wasmfold_sdk::*;
+/// # #[cfg(feature = "json")]
+/// fn bump(cx: &Context, plan: &Plan, edits: &mut Edits) -> Result<()> {
+///     for (package, release) in plan.released() {
+///         let file = cx.read(&path::child(&package.path, "module.json"))?;
+///         let version = tree::json(&file)?.require("version")?.text()?;
+///         edits.replace(&version, &release.spelling, &package.id)?;
+///     }
+///     Ok(())
+/// }
+/// ```
 #[derive(Debug, Default)]
 pub struct Edits {
     changed: BTreeMap<String, Changes>,

@@ -38,6 +38,23 @@ impl File {
         self.decoded(span.clone(), &self.text()[span])
     }
 
+    /// A slice of [`text`](Self::text), such as one of its lines, with its place.
+    ///
+    /// ```
+    /// let file = wasmfold_sdk::File::new("app.ini", "name = app\r\nversion = 1.2.0\r\n");
+    /// let value = file.text().lines().find_map(|line| line.strip_prefix("version = "));
+    /// assert_eq!(file.locate(value.unwrap()).span(), 22..27);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `piece` is borrowed from anything else.
+    pub fn locate(&self, piece: &str) -> Text {
+        let start = piece.as_ptr().addr().wrapping_sub(self.text().as_ptr().addr());
+        assert!(start <= self.text().len(), "{piece:?} is not a slice of {}", self.path());
+        self.slice(start..start + piece.len())
+    }
+
     /// The text in `span`, which means `value` once its escapes are read.
     pub fn decoded(&self, span: Range<usize>, value: impl Into<String>) -> Text {
         Text { file: self.clone(), span, value: value.into() }
