@@ -11,7 +11,7 @@ mod yarn_classic;
 
 use std::{cell::OnceCell, collections::BTreeMap};
 
-use wasmfold_sdk::{Context, Diagnostic, Edits, File, Location, Result, path};
+use wasmfold_sdk::{Context, Diagnostic, Edits, File, Result, path};
 
 use self::update::Update;
 use crate::{
@@ -164,16 +164,7 @@ impl<'a> Lockfiles<'a> {
             self.cx.check(format.follow(&mut update));
             if let Some(reason) = update.finish() {
                 let path = lockfile.file.path();
-                let warning = Diagnostic::warning(
-                    "stale-lockfile",
-                    format!("{path} will be out of date: {reason}"),
-                )
-                .at(Location::file(path))
-                .help(format!(
-                    "Run `{}` after `wasmfold version`, or as a `post-version` hook.",
-                    lockfile.refresh()
-                ));
-                self.cx.report(warning);
+                self.cx.report(Diagnostic::stale_lockfile(path, &reason, lockfile.refresh()));
             }
         }
     }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use wasmfold_sdk::{
     Diagnostic, Dialect, Edits, File, Location, Plan, Release, Result, Text, VersionSource, path,
-    semver::VersionReq,
     tree::{self, Node},
 };
 
@@ -15,8 +14,6 @@ use crate::{
 
 const MANIFEST: &str = "Cargo.toml";
 const TABLES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
-const CARGO: Dialect =
-    Dialect::new(|range, version| Some(VersionReq::parse(range).ok()?.matches(version)), "=");
 
 pub struct Crate {
     pub version: Text,
@@ -67,7 +64,7 @@ impl Crate {
             if names.contains(string(entry, &["package"]).unwrap_or(key))
                 && entry.get("path").is_some()
                 && let Some(range) = entry.get("version").map(Node::text).transpose()?
-                && let Some(new) = CARGO.moved(&range, &release, false, plan)
+                && let Some(new) = Dialect::CARGO.moved(&range, &release, false, plan)
             {
                 edits.replace(&range, &new, id)?;
             }
@@ -78,7 +75,11 @@ impl Crate {
         };
         if self.shares_lock(plan) {
             let cause = "it also records crates that the `rust` plugin releases";
-            files.cx.report(lock::left_alone(file, cause, "cargo update --workspace"));
+            files.cx.report(Diagnostic::stale_lockfile(
+                file.path(),
+                cause,
+                "cargo update --workspace",
+            ));
             return Ok(());
         }
         self.edit_lock(file, &names, (id, &release.spelling), edits)

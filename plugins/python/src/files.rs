@@ -85,12 +85,6 @@ pub fn string<'n>(node: &'n Node, keys: &[&str]) -> Option<&'n str> {
     node.at(keys)?.as_str()
 }
 
-/// A piece of `file`'s own text, with its place.
-pub fn located(file: &File, piece: &str) -> Text {
-    let start = offset(file.text(), piece);
-    file.slice(start..start + piece.len())
-}
-
 /// Where `piece`, a slice of `whole`, starts.
 pub fn offset(whole: &str, piece: &str) -> usize {
     piece.as_ptr().addr() - whole.as_ptr().addr()

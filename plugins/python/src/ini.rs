@@ -2,8 +2,6 @@
 
 use wasmfold_sdk::{File, Result, Text, tree::syntax_error};
 
-use crate::files::located;
-
 #[derive(Default)]
 pub struct Ini(Vec<Setting>);
 
@@ -30,7 +28,7 @@ impl Ini {
             if let Some(setting) = settings.last_mut()
                 && open.is_some_and(|open| indent > open)
             {
-                setting.lines.push(located(file, content));
+                setting.lines.push(file.locate(content));
             } else if let Some((name, _)) = header {
                 (section, open) = (Some(name), None);
             } else if let Some((section, (key, value))) =
@@ -38,12 +36,12 @@ impl Ini {
             {
                 let key = key.trim().to_lowercase().replace('-', "_");
                 let value = Some(value.trim()).filter(|value| !value.is_empty());
-                let lines = value.map(|value| located(file, value)).into_iter().collect();
+                let lines = value.map(|value| file.locate(value)).into_iter().collect();
                 settings.push(Setting { section, key, lines });
                 open = Some(indent);
             } else {
                 let cause = "expected a `[section]`, or a `key = value` inside one";
-                return Err(syntax_error(file, located(file, content).span(), "INI", cause));
+                return Err(syntax_error(file, file.locate(content).span(), "INI", cause));
             }
         }
         Ok(Self(settings))
@@ -66,5 +64,5 @@ impl Ini {
 /// What follows a directive such as `attr:` or `file:`.
 pub fn directive(value: &Text, name: &str) -> Option<Text> {
     let rest = value.written().strip_prefix(name)?.strip_prefix(':')?;
-    Some(located(value.file(), rest.trim()))
+    Some(value.file().locate(rest.trim()))
 }

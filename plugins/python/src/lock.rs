@@ -12,12 +12,12 @@ use std::{
 };
 
 use wasmfold_sdk::{
-    Diagnostic, Edits, File, Location, Result, path,
+    Diagnostic, Edits, File, Result, path,
     tree::{self, Node},
 };
 
 use crate::{
-    files::{Files, located, string},
+    files::{Files, string},
     project::{Project, normalise},
     release::Changes,
 };
@@ -140,7 +140,7 @@ impl Locks {
             if changes.moves.contains_key(path::parent(file.path()))
                 || words.any(|word| bumped.contains(normalise(word).as_str()))
             {
-                files.cx.report(left_alone(file, cause, command));
+                files.cx.report(Diagnostic::stale_lockfile(file.path(), cause, command));
             }
         }
         Ok(())
@@ -211,12 +211,5 @@ fn setting<'a>(file: &'a File, span: Range<usize>, key: &str) -> Result<Option<N
         line.trim_start().strip_prefix(key).is_some_and(|rest| rest.trim_start().starts_with('='))
     };
     let line = file.text()[span].lines().find(sets);
-    line.map(|line| tree::toml_part(file, located(file, line).span())).transpose()
-}
-
-pub fn left_alone(file: &File, cause: &str, command: &str) -> Diagnostic {
-    let message = format!("`{}` is not brought up to date: {cause}", file.path());
-    Diagnostic::warning("stale-lockfile", message)
-        .at(Location::file(file.path()))
-        .help(format!("Run `{command}` in its folder after the release."))
+    line.map(|line| tree::toml_part(file, file.locate(line).span())).transpose()
 }

@@ -2,7 +2,7 @@
 
 use wasmfold_sdk::{File, Result, Text, path};
 
-use crate::files::{Files, located};
+use crate::files::Files;
 
 /// How many aliases and imports are followed. It also ends a cycle of them.
 const HOPS: usize = 8;
@@ -16,7 +16,7 @@ enum Binding<'a> {
 /// The string that `file` itself assigns to `name` at its top level.
 pub fn literal(file: &File, name: &str) -> Option<Text> {
     match binding(file, name)? {
-        Binding::Literal(value) => Some(located(file, value)),
+        Binding::Literal(value) => Some(file.locate(value)),
         _ => None,
     }
 }
@@ -32,7 +32,7 @@ pub fn follow(
     for _ in 0..HOPS {
         match binding(file, name) {
             None => break,
-            Some(Binding::Literal(value)) => return Ok(Some(located(file, value))),
+            Some(Binding::Literal(value)) => return Ok(Some(file.locate(value))),
             Some(Binding::Alias(other)) => name = other,
             Some(Binding::Import { module, name: other }) => {
                 let dotted = module.trim_start_matches('.');

@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range};
 use wasmfold_sdk::{Diagnostic, Kind, Text, path, tree::Node};
 
 use crate::{
-    files::{Files, Tree, located, offset, one_or_many, string},
+    files::{Files, Tree, offset, one_or_many, string},
     ini,
     project::{Project, normalise},
 };
@@ -199,7 +199,7 @@ fn setup_lists(project: &Project) -> impl Iterator<Item = (&[Text], Kind)> {
 fn setup_items(files: &Files, folder: &str, lines: &[Text]) -> Vec<Text> {
     let [line] = lines else { return lines.to_vec() };
     let split = |text: &Text, separator: char| -> Vec<Text> {
-        text.written().split(separator).map(|item| located(text.file(), item.trim())).collect()
+        text.written().split(separator).map(|item| text.file().locate(item.trim())).collect()
     };
     match ini::directive(line, "file") {
         Some(names) => {
@@ -212,5 +212,5 @@ fn setup_items(files: &Files, folder: &str, lines: &[Text]) -> Vec<Text> {
 fn file_lines(files: &Files, folder: &str, name: &Text) -> Vec<Text> {
     let file = files.pointed_at(folder, name).map_err(Diagnostic::into_warning);
     let Some(file) = files.cx.check(file) else { return Vec::new() };
-    file.text()[file.body()].lines().map(|line| located(file, line)).collect()
+    file.text()[file.body()].lines().map(|line| file.locate(line)).collect()
 }

@@ -5,20 +5,16 @@ use std::{
     rc::Rc,
 };
 
-use wasmfold_sdk::{
-    Context, Dialect, Edits, Kind, Plan, Plugin, Release, Result, VersionSource, path,
-};
+use wasmfold_sdk::{Context, Dialect, Edits, Kind, Plan, Release, Result, VersionSource, path};
 
 use crate::{
-    HIDDEN_LOCKFILES, LOCKFILES, Rust,
+    HIDDEN_LOCKFILES, LOCKFILES,
     link::{admits, links},
     lockfile::{self, Bump, Locals},
     manifest::Manifest,
     store::Store,
     workspace::Workspaces,
 };
-
-const CARGO: Dialect = Dialect::new(Rust::admits, "=");
 
 pub fn plan_edits(cx: &Context, plan: &Plan, edits: &mut Edits) -> Result<()> {
     let store = Store::new(cx);
@@ -92,7 +88,8 @@ impl<'a> Editor<'a> {
                 if place == Place::Stray && !admits(Some(text), &bump.old) {
                     continue;
                 }
-                let Some(new) = CARGO.moved(text, bump.release, user_released, self.plan) else {
+                let Some(new) = Dialect::CARGO.moved(text, bump.release, user_released, self.plan)
+                else {
                     continue;
                 };
                 if let Err(error) = edits.replace(text, &new, bump.id) {

@@ -9,8 +9,7 @@ mod store;
 mod workspace;
 
 use wasmfold_sdk::{
-    Context, Edits, Inspection, Member, PackageRef, Plan, Plugin, Result, Version,
-    semver::VersionReq,
+    Context, Dialect, Edits, Inspection, Member, PackageRef, Plan, Plugin, Result, Version,
 };
 
 const MANIFESTS: &str = "**/Cargo.toml";
@@ -34,7 +33,7 @@ impl Plugin for Rust {
     }
 
     fn admits(requirement: &str, version: &Version) -> Option<bool> {
-        Some(VersionReq::parse(requirement).ok()?.matches(version))
+        (Dialect::CARGO.admits)(requirement, version)
     }
 
     fn plan_edits(cx: &Context, plan: &Plan, edits: &mut Edits) -> Result<()> {

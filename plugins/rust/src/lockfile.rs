@@ -8,7 +8,7 @@ mod parse;
 use std::collections::{BTreeMap, HashMap};
 
 use wasmfold_sdk::{
-    Context, Diagnostic, Edits, File, Release, Result, Text, Version, path,
+    Context, Diagnostic, Edits, File, Release, Result, Text, Version,
     semver::{Comparator, Op},
 };
 
@@ -30,19 +30,14 @@ pub fn follow(cx: &Context, path: &str, locals: &Locals, edits: &mut Edits) {
         return;
     }
     if let Err(error) = cx.read(path).and_then(|file| edit(cx, &file, locals, edits)) {
-        let mut warning = stale(path, format!("this lockfile is left as it is: {}", error.message));
+        let mut warning = stale(path, &error.message);
         warning.location = error.location;
         cx.report(warning);
     }
 }
 
-fn stale(lockfile: &str, message: String) -> Diagnostic {
-    let place = match path::parent(lockfile) {
-        "." => "the repository root",
-        folder => folder,
-    };
-    Diagnostic::warning("stale-lockfile", message)
-        .help(format!("After the release, run `cargo update --workspace` in {place}."))
+fn stale(lockfile: &str, cause: &str) -> Diagnostic {
+    Diagnostic::stale_lockfile(lockfile, cause, "cargo update --workspace")
 }
 
 fn edit(cx: &Context, file: &File, locals: &Locals, edits: &mut Edits) -> Result<()> {
@@ -173,7 +168,10 @@ impl<'a> Rewriter<'a> {
                 "`{}` uses `{}` through `[patch]`, and may not accept {version}",
                 user.name, old.name
             );
-            self.cx.report(stale(self.file.path(), message).at(text.location()));
+            // Whether the lockfile will be out of date is not known, so only the advice is shared.
+            let mut warning = stale(self.file.path(), "").at(text.location());
+            warning.message = message.into();
+            self.cx.report(warning);
         }
         let twins = group.entries.iter().filter(|(_, other)| *other == version).count();
         match entry.short_source() {

@@ -5,11 +5,11 @@ mod hash;
 use std::ops::Range;
 
 use wasmfold_sdk::{
-    Context, Edits, File, Kind, Result, path,
+    Context, Diagnostic, Edits, File, Kind, Result, path,
     tree::{self, Node},
 };
 
-use super::{Lock, Tool, left_alone};
+use super::{Lock, Tool};
 use crate::{
     files::{one_or_many, string},
     project::{Project, normalise},
@@ -48,7 +48,7 @@ pub fn edit(
         .any(|moved| range::excludes_series(moved.old))
     {
         let cause = "Poetry records a range with `!=` and `*` in a form of its own";
-        cx.report(left_alone(lock.file, cause, Tool::Poetry.command()));
+        cx.report(Diagnostic::stale_lockfile(lock.file.path(), cause, Tool::Poetry.command()));
         return Ok(());
     }
     for (entry, folder) in changed {
@@ -70,7 +70,7 @@ pub fn edit(
         Some(new) => edits.replace(&locked, &new, id)?,
         None => {
             let cause = "its `content-hash` did not match pyproject.toml before the release";
-            cx.report(left_alone(lock.file, cause, Tool::Poetry.command()));
+            cx.report(Diagnostic::stale_lockfile(lock.file.path(), cause, Tool::Poetry.command()));
         }
     }
     Ok(())

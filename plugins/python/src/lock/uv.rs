@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use pep440_rs::Version;
 use wasmfold_sdk::{
-    Context, Edits, File, Result, path,
+    Context, Diagnostic, Edits, File, Result, path,
     tree::{self, Node, Value},
 };
 
-use super::{Entry, Lock, Tool, left_alone, setting};
+use super::{Entry, Lock, Tool, setting};
 use crate::{files::string, range, release::Changes};
 
 /// The text before the entries, and whether its format is supported.
@@ -50,7 +50,7 @@ pub fn edit(cx: &Context, lock: &Lock, changes: &Changes, edits: &mut Edits) -> 
     }
     if !forks.iter().all(|same| editor.stays_sorted(same)) {
         let cause = "its versions are, but uv would now put two of its entries in another order";
-        cx.report(left_alone(lock.file, cause, Tool::Uv.command()));
+        cx.report(Diagnostic::stale_lockfile(lock.file.path(), cause, Tool::Uv.command()));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use wasmfold_sdk::{
 use super::{DUNDER, Origin, tags};
 use crate::{
     cargo::Crate,
-    files::{Files, Tree, located, one_or_many, string},
+    files::{Files, Tree, one_or_many, string},
     ini, module,
     project::{Project, normalise},
     requirement::Requirement,
@@ -307,7 +307,7 @@ fn matched(file: &File, pattern: &str, place: Location) -> Result<Origin> {
     let cmake =
         file.path().ends_with("CMakeLists.txt") && pattern.to_lowercase().contains("project");
     let field = if cmake { "project.VERSION" } else { pattern };
-    Ok(Origin::File { text: located(file, found.as_str().trim()), field: field.into() })
+    Ok(Origin::File { text: file.locate(found.as_str().trim()), field: field.into() })
 }
 
 fn no_module(pointer: &Text, dotted: &str) -> Diagnostic {

@@ -159,6 +159,6 @@ fn an_unknown_or_broken_lockfile_is_left_with_a_warning() {
     for start in ["version = 5", "[root]", "<<<<<<< HEAD", "[[package]]", inline] {
         let warnings =
             check_lockfile(&format!("\n{start}\n[[package]]\nname = \"a\"\nversion = \"0.9.0\""));
-        assert!(warnings[0].starts_with("Cargo.lock: this lockfile is left as it is"), "{start}");
+        assert!(warnings[0].starts_with("Cargo.lock: Cargo.lock will be out of date"), "{start}");
     }
 }
