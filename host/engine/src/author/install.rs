@@ -88,7 +88,8 @@ impl<'a> Offer<'a> {
     pub fn accept(&self) -> Result<Change> {
         let Self { project, path, .. } = self;
         let is_new = self.copied && project.view.tracks(path).is_none();
-        if self.copied {
+        let present = project.view.bytes(path, self.file.bytes.len() as u64);
+        if self.copied && present.as_ref() != Ok(&self.file.bytes) {
             on_disk(project, "write", path, |root| {
                 root.create_dir_all(path.parent().as_str())?;
                 // Whatever is there may be a link, which must not be written through.
