@@ -59,6 +59,8 @@ pub fn spell(proposal: &Proposal) -> Result<Release> {
 }
 
 /// Compares versions in Maven's order. `None` unless each is numbers and at most one qualifier.
+///
+/// Unlike Maven, it makes no difference between `rc.1`, `rc-1` and `rc1`.
 pub fn compare(a: &str, b: &str) -> Option<Ordering> {
     Some(Key::parse(a)?.cmp(&Key::parse(b)?))
 }
@@ -269,7 +271,7 @@ mod tests {
     #[test]
     fn order() {
         let ascending = "1.9 1.10-a1 1.10-beta.2-SNAPSHOT 1.10-beta.2 1.10-beta.10 1.10-M1 \
-                         1.10-cr.1 1.10-RC2 1.10-SNAPSHOT 1.10.Final 1.10-sp1 1.10-next.0 1.10.0.1";
+                         1.10-cr.1 1.10-RC.2 1.10-SNAPSHOT 1.10.Final 1.10-sp1 1.10-next.0 1.10.0.1";
         for pair in ascending.split(' ').collect::<Vec<_>>().windows(2) {
             assert_eq!(compare(pair[0], pair[1]), Some(Ordering::Less), "{pair:?}");
         }
