@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use wasmfold_core::{
     Problem, RepoPath, Result, Severity, Source,
     config::{
-        self,
+        self, Config,
         starter::Starter,
         sync::{self, Discovered, Found},
     },
@@ -21,7 +21,7 @@ use crate::{
 
 /// The place where a config is to be written.
 pub struct Site<'a> {
-    session: &'a Session,
+    pub(crate) session: &'a Session,
     pub path: RepoPath,
     /// Whether a config is there already.
     pub taken: bool,
@@ -97,30 +97,45 @@ impl<'a> Site<'a> {
     }
 
     pub fn write(&self, starter: &Starter) -> Result<Initialised> {
-        let session = self.session;
-        let discovered: Discovered = self
-            .loader()
-            .load(starter.ecosystems.iter().map(String::as_str).collect())?
-            .discover()?;
-        let packages = sync::compare(None, &discovered, &session.notes)?.added;
-        let text = starter.text(&packages);
-        project::parse_config(
-            session,
-            Source { path: self.path.clone(), text: text.as_str().into() },
-            Arc::default(),
-        )?;
+        let (_, packages) = self.discover(starter)?;
+        let change = self.config_change(&starter.text(&packages))?;
+        self.commit(vec![change.clone()])?;
+        Ok(Initialised { change, packages })
+    }
 
-        let folder = self.path.parent();
-        let before =
-            self.taken.then(|| project::read(session, &self.path, config::LARGEST)).transpose()?;
-        let change = changes::own_file(
-            session,
-            &Protected::new(&folder, &[]),
-            &self.path,
-            before.map(|source| source.text),
-            &text,
-        )?;
-        recover::write(session, "init", change.clone())?;
+    /// All members, and those of them that can be released.
+    pub(crate) fn discover(&self, starter: &Starter) -> Result<(Discovered, Vec<Found>)> {
+        let ecosystems = starter.ecosystems.iter().map(String::as_str).collect();
+        let discovered: Discovered = self.loader().load(ecosystems)?.discover()?;
+        let packages = sync::compare(None, &discovered, &self.session.notes)?.added;
+        Ok((discovered, packages))
+    }
+
+    pub(crate) fn parse(&self, text: &str) -> Result<Config> {
+        let source = Source { path: self.path.clone(), text: text.into() };
+        project::parse_config(self.session, source, Arc::default())
+    }
+
+    /// The change that makes `text` the config, if it is a valid one.
+    pub(crate) fn config_change(&self, text: &str) -> Result<Change> {
+        self.parse(text)?;
+        let read = || project::read(self.session, &self.path, config::LARGEST);
+        self.own_file(&self.path, self.taken.then(read).transpose()?, text)
+    }
+
+    pub(crate) fn own_file(
+        &self,
+        path: &RepoPath,
+        before: Option<Source>,
+        text: &str,
+    ) -> Result<Change> {
+        let protected = Protected::new(&self.path.parent(), &[]);
+        changes::own_file(self.session, &protected, path, before.map(|source| source.text), text)
+    }
+
+    pub(crate) fn commit(&self, changes: Vec<Change>) -> Result<()> {
+        let (session, folder) = (self.session, self.path.parent());
+        recover::write(session, "init", changes)?;
         if !project::candidate_folders(session)?.contains(&folder) {
             let note = Problem::warning(
                 "init::unusual-folder",
@@ -128,7 +143,7 @@ impl<'a> Site<'a> {
             );
             session.note(note.help(format!("Set CHANGESET_PATH={folder} wherever you run them.")));
         }
-        Ok(Initialised { change, packages })
+        Ok(())
     }
 
     fn loader(&self) -> Loader<'a> {

@@ -3,7 +3,10 @@
 use toml_edit::{Key, Value};
 
 use super::sync::Found;
-use crate::changelog::{BLOCK_TEMPLATE, ENTRY_TEMPLATE};
+use crate::{
+    changelog::{BLOCK_TEMPLATE, ENTRY_TEMPLATE},
+    version::Channel,
+};
 
 const DEFAULT_TAGS: &str = "\
 chore = \"Chores\"
@@ -22,18 +25,35 @@ pub struct Starter {
     pub release_branch: String,
 }
 
+/// What a config that comes from another tool has besides.
+#[derive(Clone, Debug, Default)]
+pub struct Carried {
+    /// The channel of every package.
+    pub channel: Option<Channel>,
+    /// More tables, as TOML.
+    pub tables: String,
+}
+
 impl Starter {
     pub fn text(&self, packages: &[Found]) -> String {
+        self.text_with(packages, &Carried::default())
+    }
+
+    pub fn text_with(&self, packages: &[Found], carried: &Carried) -> String {
         let mut text = format!(
             "[branches]\nbase = {}\nrelease = {}\n\n[tags]\n{}",
             Value::from(&self.base_branch),
             Value::from(&self.release_branch),
             if self.default_tags { DEFAULT_TAGS } else { "" },
         );
+        text += &carried.tables;
         for Found { id, path, ecosystem } in packages {
             let (id, path, ecosystem) =
                 (Key::new(id), Value::from(path.as_str()), Value::from(ecosystem));
             text += &format!("\n[packages.{id}]\npath = {path}\nresolver = {ecosystem}\n");
+            if let Some(channel) = &carried.channel {
+                text += &format!("channel = \"{channel}\"\n");
+            }
         }
         if packages.is_empty() {
             text += "\n[packages]\n";
