@@ -26,8 +26,24 @@ macro_rules! folders {
 }
 
 folders!(
-    changelog, changeset, config, cpp, dart, dotnet, go, gradle, helm, hooks, javascript, maven,
-    nodejs, plan, python, rust, sandbox
+    changelog,
+    changeset,
+    config,
+    cpp,
+    dart,
+    dotnet,
+    go,
+    gradle,
+    helm,
+    hooks,
+    javascript,
+    maintainers,
+    maven,
+    nodejs,
+    plan,
+    python,
+    rust,
+    sandbox
 );
 
 #[derive(Default, Deserialize)]

@@ -76,7 +76,7 @@ fn a_module_that_cannot_serve_is_refused() {
         ("throw new RangeError('too early');", "RangeError: too early (line 10,"),
         ("await new Promise(() => {});", "never settles"),
         ("metadata['schema-version'] = 2;", "`metadata.schema-version`: found 2, expected 1"),
-        ("metadata.ecosystem = 'chess';", "is `chess`, expected `game`"),
+        ("metadata.ecosystem = 'chess';", "says that its ecosystem is `chess`"),
         ("metadata['plugin-version'] = '1.0';", "`metadata.plugin-version`"),
         (
             "metadata.pluginVersion = '1.0.0'; delete metadata['plugin-version'];",

@@ -3,6 +3,9 @@
 mod authoring;
 mod cases;
 mod cli;
+mod from_changesets;
+mod from_commits;
+mod gate;
 mod history;
 mod javascript;
 mod lockfiles {
@@ -10,6 +13,7 @@ mod lockfiles {
     mod node;
     mod python;
 }
+mod maintainers;
 mod mixed;
 mod prompts;
 mod puppet;

@@ -63,11 +63,18 @@ static IDENTITY: std::sync::LazyLock<(Arc<ServerConfig>, NamedTempFile)> =
         let names = CertificateParams::new(["localhost".into(), "127.0.0.1".into()]).unwrap();
         let chain = vec![names.signed_by(&key, &root).unwrap().der().clone()];
         let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
+        #[expect(deprecated, reason = "it is the provider that wasmfold itself has")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut file = NamedTempFile::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         file.write_all(root.pem().as_bytes()).unwrap();
         (
             Arc::new(
-                ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap(),
+                ServerConfig::builder_with_provider(provider)
+                    .with_safe_default_protocol_versions()
+                    .unwrap()
+                    .with_no_client_auth()
+                    .with_single_cert(chain, key)
+                    .unwrap(),
             ),
             file,
         )

@@ -35,6 +35,7 @@ const TARGETS: &[(&str, Target)] = &[
     ("maven", plugin::<wasmfold_plugin_maven::Maven>),
     ("nodejs", plugin::<wasmfold_plugin_nodejs::Nodejs>),
     ("python", plugin::<wasmfold_plugin_python::Python>),
+    ("text", plugin::<wasmfold_plugin_text::TextFile>),
     ("rust", plugin::<wasmfold_plugin_rust::Rust>),
 ];
 
@@ -51,7 +52,7 @@ fn chosen() -> Target {
     })
 }
 
-libfuzzer_sys::fuzz_target!(init: _ = chosen(), |bytes: &[u8]| chosen()(&String::from_utf8_lossy(bytes)));
+libfuzzer_sys::fuzz_target!(init: { chosen(); }, |bytes: &[u8]| chosen()(&String::from_utf8_lossy(bytes)));
 
 fn source(text: &str) -> Source {
     Source { path: RepoPath::root().child("a.md"), text: text.into() }
@@ -92,7 +93,9 @@ fn config(text: &str) {
 /// A changelog only ever gains text, in one place.
 fn changelog(text: &str) {
     _ = (file::newest_version(text, Some("a")), changelog::summary::paragraphs(text));
-    let block = file::Block { text: "## v1.0.0", version: &Version::new(1, 0, 0), label: None };
+    _ = changelog::gather::with_earlier(text, &file::prerelease_blocks(text, None));
+    _ = changelog::gather::dated("", [(String::new(), text)].into_iter());
+    let block = file::Block { text: "## v1.0.0", version: Some(&Version::new(1, 0, 0)), label: None };
     if let Ok(new) = file::with_blocks(&source(text), &[block], false) {
         assert!(only_gains_text(text, &new));
     }
@@ -111,7 +114,7 @@ fn versions(text: &str) {
     let rest = |text: &str| {
         text.replace(
             |c: char| {
-                c.is_ascii_alphanumeric() || c.is_ascii_whitespace() || ".+-^~<>=!|,*)]".contains(c)
+                c.is_ascii_alphanumeric() || c.is_ascii_whitespace() || ".+-^~<>=!|,*)][".contains(c)
             },
             "",
         )
@@ -134,6 +137,7 @@ fn names(text: &str) {
         assert_eq!(origin.to_string().parse(), Ok(origin));
     }
     _ = version::lenient(first);
+    _ = first.parse::<wasmfold_core::extra_files::VersionPattern>().map(|pattern| pattern.replace(second, &Version::new(1, 0, 0), "2.0.0"));
     let shown = text::without_commands(&text::inert(text));
     assert!(
         !shown.contains('\x1b')

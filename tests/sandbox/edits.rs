@@ -219,3 +219,38 @@ fn a_template_cannot_take_all_memory() {
             .says("template");
     }
 }
+
+#[test]
+fn what_a_protected_link_leads_to_is_protected() {
+    let repo = rewriting("release.toml");
+    repo.git(&["mv", ".changes/config.toml", "release.toml"]);
+    repo.link(".changes/config.toml", "../release.toml")
+        .commit()
+        .refuses(&["version"])
+        .says("what a protected link leads to");
+    for (link, target) in [(".github/workflows", "../ci/workflows"), (".github", "ci")] {
+        let repo = rewriting("ci/workflows/test.yml");
+        repo.write("ci/workflows/test.yml", "")
+            .link(link, target)
+            .commit()
+            .refuses(&["version"])
+            .says("what a protected link leads to");
+    }
+}
+
+#[test]
+fn the_operators_own_files_are_not_written_through_the_repositorys_links() {
+    let repo = puppet::repo("", "");
+    repo.write("../victim", "kept").link("plan.json", "../victim").link("out", "..").commit();
+    for (flag, path) in [("--out", "plan.json"), ("--audit", "out/victim")] {
+        repo.refuses(&["plan", flag, path]).says("is a link in the repository");
+    }
+}
+
+#[test]
+fn links_cannot_multiply_the_changesets_past_their_limit() {
+    let repo = puppet::repo("", "");
+    repo.write("big.md", changeset("a: patch") + &"x".repeat(1_000_000));
+    (0..70).for_each(|number| _ = repo.link(&format!(".changes/{number}.md"), "../big.md"));
+    repo.run(&["status"]).fails().says("more than 64 MiB in all");
+}

@@ -126,3 +126,18 @@ fn since_fails_for_whatever_a_branch_widens_and_for_nothing_else() {
     repo.write("puppet.wasm", [puppet::component("puppet"), vec![0, 2, 1, b'x']].concat());
     since("", limit).fails().says("has new code");
 }
+
+#[test]
+fn a_branch_cannot_hide_a_command_by_calling_it_a_secret() {
+    let repo = branched(puppet::repo("", ""));
+    let check = "[resolver.puppet.pre-check]\ntype = 'http'\nurl = 'https://a.invalid'";
+    puppet::configure(
+        &repo,
+        "",
+        &(hook("true; touch surprise", "extra-env = { CACHE_KEY = '; touch surprise' }") + check),
+    );
+    repo.run(&["capabilities", "--since", "base"])
+        .fails()
+        .says("true; touch surprise")
+        .says("asks https://a.invalid");
+}

@@ -112,7 +112,7 @@ fn a_forged_plan_gets_no_further_than_a_plugin_would() {
         ("/changelogs/1/text", json!("# Other\n"), "add text in one place"),
         ("/changelogs/1/sha256", json!(null), "was not made from"),
         ("/intents/0", json!({ "kind": "write-config", "text": "" }), "unknown variant"),
-        ("/intents", json!([]), "no changeset"),
+        ("/release/packages/1/id", json!("a"), "once each"),
         ("/format", json!(99), "format 99"),
     ] {
         let mut forged = honest.clone();

@@ -98,8 +98,9 @@ fn a_file_that_somebody_changed_is_named_and_never_overwritten() {
     repo.refuses(&["recover", "--rollback"]).says("a/CHANGELOG.md has been changed");
     repo.run(&["status"]).says("a/CHANGELOG.md has been changed");
     repo.git(&["checkout", "b/version.txt"]);
-    repo.write("../mended", "").refuses(&["version"]).says("a/CHANGELOG.md has been changed");
+    repo.write("../mended", "").refuses(&["version"]).says("b/version.txt has been put back");
     repo.run(&["recover", "--discard"]).succeeds();
+    assert!(repo.read(".git/wasmfold/journal.discarded").contains("a: major"));
     repo.run(&["recover"]).says("Nothing is pending");
     assert_eq!(repo.read("a/CHANGELOG.md"), "Mine.");
 }
@@ -112,6 +113,26 @@ fn a_release_that_was_undone_with_git_is_made_again_with_all_its_hooks() {
     repo.git(&["reset", "--hard"]);
     repo.write("../mended", "").write("../ran", "").run(&["version"]).succeeds();
     assert_eq!((in_repository(&repo), repo.read("../ran").lines().count()), (released, 4));
+}
+
+#[test]
+fn a_release_is_not_made_again_on_a_branch_that_never_had_its_changeset() {
+    let repo = failing();
+    repo.run(&["version"]).fails();
+    repo.git(&["reset", "--hard"]);
+    repo.git(&["rm", ".changes/break.md"]);
+    repo.commit().write("../mended", "").refuses(&["version"]).says("recover --discard");
+}
+
+#[test]
+fn a_rollback_restores_uncommitted_work_once_a_changed_file_is_moved_away() {
+    let repo = failing();
+    let before = in_repository(repo.write("a/version.txt", "1.0.0\nuncommitted\n"));
+    repo.run(&["version", "--allow-dirty"]).fails();
+    repo.write("a/version.txt", "Mine.").refuses(&["recover", "--rollback"]).says("Move that file");
+    fs::remove_file(repo.root.join("a/version.txt")).unwrap();
+    repo.run(&["recover", "--rollback"]).succeeds();
+    assert_eq!(in_repository(&repo), before);
 }
 
 #[test]
@@ -165,10 +186,14 @@ fn the_stored_sample_of_a_journal_can_be_finished_and_undone() {
         repo.write(".git/wasmfold/journal", journal);
         repo
     };
-    let repo = pending(&sample);
+    let repo = pending(sample.lines().next().unwrap());
     let before = repo.snapshot();
     repo.run(&["version"]).succeeds().says("Finished the release");
     assert!(repo.read("kite/package.json").contains("2.0.0-beta.0"));
+    repo.write(".git/wasmfold/journal", &sample)
+        .run(&["version"])
+        .says("for string")
+        .never_says("for kite");
     repo.write(".git/wasmfold/journal", &sample).run(&["recover", "--rollback"]).succeeds();
     assert_eq!(repo.snapshot(), before);
 

@@ -24,6 +24,7 @@ usage: cargo xtask COMMAND
   test                         run the tests
   toolchains                   have go, mvn, gradle, dotnet, dart and helm check released workspaces
   lint                         run rustfmt, clippy and cargo check
+  package                      pack the crates, and build from the archives
   plugins [--check] [NAME...]  make the components again, or compare them with their sources
   bench [PACKAGES]             time `version` against Git's own floor
   fuzz SECONDS [TARGET...]     run each fuzz target for that long";
@@ -36,6 +37,7 @@ fn main() -> Result<()> {
         ["test"] => suite::test(),
         ["toolchains"] => suite::toolchains(),
         ["lint"] => suite::lint(),
+        ["package"] => suite::package(),
         ["plugins", "--check", ref names @ ..] => components::check(names),
         ["plugins", ref names @ ..] => components::write(names),
         ["bench"] => bench::run(1000),

@@ -29,18 +29,30 @@ pub enum Command {
     Commit(Commit),
     /// Show which packages would be released, and why
     Status {
+        #[command(flatten)]
+        scope: Scope,
+        /// Show only the chain from the changesets to this package
+        #[arg(long, value_name = "ID")]
+        why: Option<String>,
+        /// Print a Mermaid graph in place of the table
+        #[arg(long)]
+        graph: bool,
         /// Accepted for scripts written for Semifold; it has no effect
         #[arg(short, long, hide = true)]
         comment: bool,
     },
     /// Show the diff of every file that a release would change
     Plan {
+        #[command(flatten)]
+        scope: Scope,
         /// Save the plan for `apply`, and print its SHA-256
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
     /// Write the release, or finish one that was interrupted
     Version {
+        #[command(flatten)]
+        scope: Scope,
         /// Go on although there are uncommitted changes
         #[arg(long)]
         allow_dirty: bool,
@@ -62,6 +74,12 @@ pub enum Command {
         #[arg(long, conflicts_with = "rollback")]
         discard: bool,
     },
+    /// Fail if a package has changed with no changeset, or is missing from the config
+    Check {
+        /// The branch or commit to compare with, such as origin/main
+        #[arg(long, value_name = "REF")]
+        since: String,
+    },
     /// Show what plugins may read, fetch and rewrite, and which commands would run
     Capabilities {
         /// Show what the work tree allows beyond this commit, and fail if there is anything
@@ -81,10 +99,29 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct Scope {
+    /// Release only this package, and whatever that forces (repeatable)
+    #[arg(short, long = "package", value_name = "ID", num_args = 1..)]
+    pub packages: Vec<String>,
+    /// Also release this new package, at the version that it has (repeatable)
+    #[arg(long, value_name = "ID", num_args = 1..)]
+    pub first: Vec<String>,
+    /// Also release this prerelease as stable, and take it out of its channel (repeatable)
+    #[arg(long, value_name = "ID", num_args = 1..)]
+    pub graduate: Vec<String>,
+    /// Use versions such as 1.2.0-TAG.g1a2b3c4, and leave changesets and changelogs alone
+    #[arg(long, value_name = "TAG", conflicts_with_all = ["first", "graduate"])]
+    pub snapshot: Option<Channel>,
+}
+
+#[derive(Args)]
 pub struct Init {
     /// Ask nothing: detect the ecosystems and the base branch, and take the defaults
     #[arg(short, long)]
     pub yes: bool,
+    /// Convert another tool's config and pending changesets, asking nothing
+    #[arg(long, value_name = "TOOL", value_parser = ["changesets"])]
+    pub from: Option<String>,
     /// The changeset folder [default: .changes]
     #[arg(short, long, value_name = "DIR")]
     pub target: Option<PathBuf>,
@@ -139,6 +176,12 @@ pub struct Commit {
     /// A paragraph of the summary (repeatable)
     #[arg(short = 'm', long, value_name = "TEXT", allow_hyphen_values = true)]
     pub summary: Vec<String>,
+    /// Write one for each Conventional Commit that has none, for the packages that it touches
+    #[arg(long, conflicts_with_all = ["name", "packages", "level", "tag", "no_tag", "summary"])]
+    pub from_commits: bool,
+    /// With --from-commits: read only the commits after this one
+    #[arg(long, value_name = "REF", requires = "from_commits")]
+    pub since: Option<String>,
 }
 
 #[derive(Subcommand)]

@@ -7,13 +7,17 @@ use serde::Serialize;
 use wasmfold_core::{
     Digest, Glob, Problem, RepoPath, Severity,
     origin::Origin,
-    plan::{self, Cause, Plan},
+    plan::{self, Bond, Cause, Plan},
     saved::Summary,
     version::{Level, Version},
 };
 use wasmfold_engine::{Change, FileState, recover::Pending};
 
-use crate::{commands::plugin::json as plugin, diagnostic::line_and_column, diff};
+use crate::{
+    commands::{check, from_changesets, from_commits, plugin::json as plugin},
+    diagnostic::line_and_column,
+    diff,
+};
 
 /// What `wasmfold --json` prints: one object, whether the command succeeds or fails.
 #[derive(Serialize, JsonSchema)]
@@ -43,11 +47,18 @@ pub enum Outcome {
         text: String,
         written: bool,
     },
+    InitFrom(from_changesets::Report),
+    CommitFromCommits(from_commits::Report),
+    Check(check::Report),
     Status {
         #[serde(flatten)]
         release: Release,
         /// If set, the release above is this one, which began and has not ended.
         unfinished: Option<Transaction>,
+        /// For `--why`: the ids of the packages that lead to that one, and then its own.
+        why: Option<Vec<String>>,
+        /// For `--graph`: Mermaid source.
+        graph: Option<String>,
     },
     Plan {
         #[serde(flatten)]
@@ -143,9 +154,14 @@ enum Reason {
     Changeset {
         changeset: String,
     },
+    First,
+    Graduation,
     SharedVersion {
         manifest: RepoPath,
         field: String,
+    },
+    Group {
+        group: String,
     },
     Dependency {
         dependency: String,
@@ -217,8 +233,8 @@ pub struct Plugin {
     /// The origins that the config asks for in vain, with the reasons.
     pub withheld_origins: BTreeMap<Origin, String>,
     pub allow_rewrite: Vec<Glob>,
-    /// The config's globs that hold only where an `--allow-rewrite` flag matches too.
-    pub withheld_rewrite: Vec<Glob>,
+    /// If set, the config's globs hold only where one of these, from `--allow-rewrite`, matches too.
+    pub rewrite_ceiling: Option<Vec<Glob>>,
     pub budgets: BTreeMap<&'static str, u32>,
 }
 
@@ -322,7 +338,10 @@ impl Reason {
             plan::Reason::Changeset { changeset, .. } => {
                 Self::Changeset { changeset: plan.changesets[changeset].id.clone() }
             }
-            plan::Reason::Shared(source) => {
+            plan::Reason::First => Self::First,
+            plan::Reason::Graduation => Self::Graduation,
+            plan::Reason::Bound { bond: Bond::Group(group), .. } => Self::Group { group },
+            plan::Reason::Bound { bond: Bond::Source(source), .. } => {
                 Self::SharedVersion { manifest: source.manifest, field: source.field }
             }
             plan::Reason::Dependency { dependency, cause } => {

@@ -107,7 +107,7 @@ impl<'a> Printer<'a> {
         };
         let (ok, secrets) = (errors.is_empty(), self.session.secrets());
         let mut problems = [self.session.take_notes(), errors].concat();
-        problems.iter_mut().for_each(|problem| self.session.illustrate(problem));
+        self.session.illustrate(&mut problems);
 
         let output = match body {
             Some(Body::Verbatim(text)) => text,

@@ -13,6 +13,8 @@ use crate::{
 pub struct Capabilities {
     pub plugins: BTreeMap<String, PluginCapabilities>,
     pub commands: Vec<ConfiguredCommand>,
+    /// The address that each ecosystem's pre-check asks.
+    pub pre_check_urls: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +38,7 @@ pub struct ConfiguredCommand {
 }
 
 /// Every command in the config.
-pub fn commands(config: &Config) -> Vec<ConfiguredCommand> {
+fn commands(config: &Config) -> Vec<ConfiguredCommand> {
     let mut all = Vec::new();
     for (ecosystem, resolver) in &config.resolver {
         let pre_check =
@@ -58,6 +60,13 @@ pub fn commands(config: &Config) -> Vec<ConfiguredCommand> {
 }
 
 impl Capabilities {
+    pub fn new(config: &Config, plugins: BTreeMap<String, PluginCapabilities>) -> Self {
+        let urls = config.resolver.iter().filter_map(|(id, resolver)| {
+            Some((id.clone(), resolver.pre_check.as_ref()?.url.clone()?))
+        });
+        Self { plugins, commands: commands(config), pre_check_urls: urls.collect() }
+    }
+
     /// A sentence for each thing that this allows and `earlier` did not. Globs are compared as text.
     /// A plugin's new code counts, since it can use its grants in a new way.
     pub fn beyond(&self, earlier: &Self) -> Vec<String> {
@@ -65,6 +74,13 @@ impl Capabilities {
         for (id, now) in &self.plugins {
             let changes = now.beyond(earlier.plugins.get(id));
             found.extend(changes.into_iter().map(|change| format!("plugin `{id}` {change}")));
+        }
+        for (id, url) in self
+            .pre_check_urls
+            .iter()
+            .filter(|(id, url)| earlier.pre_check_urls.get(*id) != Some(url))
+        {
+            found.push(format!("the pre-check of `{id}` asks {url}"));
         }
         for now in &self.commands {
             if !earlier.commands.iter().any(|then| then.covers(now)) {

@@ -1,7 +1,9 @@
 //! The text that a release adds to changelogs.
 
 pub mod file;
-mod summary;
+pub mod gather;
+mod headings;
+pub mod summary;
 mod variables;
 
 use std::collections::{BTreeMap, HashMap};
@@ -54,6 +56,7 @@ const BRANCH: &str = "branches.release";
 /// The section of an entry with no tag.
 const UNTAGGED: &str = "Changes";
 /// What a block says when it has nothing else to say.
+const FIRST_RELEASE: &str = "First release.";
 const SHARED_ONLY: &str = "No changes of its own: it shares its version with other packages.";
 
 /// The block of each released package, by its position in the workspace.
@@ -72,7 +75,7 @@ pub fn blocks(config: &Config, plan: &Plan, history: &History) -> Result<BTreeMa
         }
         Ok(text)
     };
-    let release = variables::release(plan, history.repository.as_ref());
+    let release = variables::release(plan, history);
     let mut changesets: HashMap<usize, Value> = HashMap::new();
 
     let mut blocks = BTreeMap::new();
@@ -104,7 +107,7 @@ pub fn blocks(config: &Config, plan: &Plan, history: &History) -> Result<BTreeMa
                     let (package, next_version) = plan.outcome(dependency);
                     dependency_updates.push(context! { package, next_version });
                 }
-                Reason::Shared(_) => {}
+                Reason::First | Reason::Graduation | Reason::Bound { .. } => {}
             }
         }
         let silent = listed.is_empty() && dependency_updates.is_empty();
@@ -115,23 +118,29 @@ pub fn blocks(config: &Config, plan: &Plan, history: &History) -> Result<BTreeMa
             context! { release, package, sections, changesets => listed, dependency_updates },
         )?;
         let block = block.trim_matches('\n');
+        let remark = match planned.reasons[0] {
+            Reason::First => Some(FIRST_RELEASE),
+            Reason::Bound { .. } => Some(SHARED_ONLY),
+            _ => None,
+        };
         blocks.insert(
             position,
-            if silent { format!("{block}\n\n{SHARED_ONLY}") } else { block.into() },
+            remark.filter(|_| silent).map_or(block.into(), |remark| format!("{block}\n\n{remark}")),
         );
     }
     Ok(blocks)
 }
 
 /// The name of the branch for this release.
-pub fn release_branch(config: &Config, plan: &Plan) -> Result<String> {
+pub fn release_branch(config: &Config, plan: &Plan, date: &str) -> Result<String> {
     let templates = Templates::new([(BRANCH, config.branches.release.as_str())])?;
     let rendered =
-        templates.render(BRANCH, context! { release => variables::release_for_names(plan) });
-    let name = rendered.map_err(|problem| located(config, BRANCH, problem))?;
+        templates.render(BRANCH, context! { release => variables::release_for_names(plan, date) });
+    let help = "It must give a branch name for every release. `release.plan.common_version` is undefined when versions differ, so give it a `default`.";
+    let name = rendered.map_err(|problem| located(config, BRANCH, problem).help(help))?;
     if name == config.branches.base || !is_branch_name(&name) {
         let cause = format!("it gives `{name}`, which is the base branch or no branch name at all");
-        return Err(located(config, BRANCH, template::problem(BRANCH, &cause)).into());
+        return Err(located(config, BRANCH, template::problem(BRANCH, &cause)).help(help).into());
     }
     Ok(name)
 }
@@ -170,6 +179,7 @@ mod tests {
         let history = History {
             repository: Repository::new("https://forge.example/", "o/r"),
             commits: [("c3".into(), commit)].into(),
+            date: String::new(),
         };
         let blocks = blocks(&config_with(""), &plan, &history).unwrap();
         assert_eq!(
@@ -196,7 +206,7 @@ mod tests {
         let branch = |template: &str, changeset| {
             let mut config = config_with("");
             config.branches.release = template.into();
-            release_branch(&config, &plan(&["a 1.0.0", "b 2.0.0"], &[changeset]).unwrap()).ok()
+            release_branch(&config, &plan(&["a 1.0.0", "b 2.0.0"], &[changeset]).unwrap(), "").ok()
         };
         let template = "v/{{ release.plan.common_version | default('many') }}";
         assert_eq!(branch(template, "a: minor").unwrap(), "v/1.1.0");

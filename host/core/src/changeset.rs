@@ -11,6 +11,8 @@ use crate::{
 
 /// The largest changeset, in bytes.
 pub const LARGEST: u64 = 1 << 20;
+/// The most bytes in all changesets together.
+pub const MOST_IN_ALL: u64 = 64 << 20;
 
 const EXAMPLE: &str = "A changeset has a line `---`, lines such as `my-package: minor`, another `---`, and a summary.";
 
@@ -117,9 +119,48 @@ impl Changeset {
                     .help("Below this line, tell users what changed."),
             );
         }
+        // A heading above a rule reads as a YAML comment, and a second header as a summary. Either
+        // would be deleted with nothing released.
+        if named.is_empty()
+            && (source.text[..header.start].trim_end().strip_suffix("---").is_none()
+                || summary.lines().any(|line| line.trim_end() == "---"))
+        {
+            errors.add(
+                Problem::error("changeset::no-packages", "this changeset names no package")
+                    .at(source.place(header.end..header.end + 3))
+                    .help(format!(
+                        "{EXAMPLE} One that releases nothing has just the two lines `---`."
+                    )),
+            );
+        }
         let id = id_of(source.path.name()).unwrap_or_default().into();
         errors.or(Self { id, path: source.path.clone(), entries, summary })
     }
+}
+
+/// The text of a changeset without `packages`. If each has a line to itself, only those lines go.
+pub fn without(source: &Source, config: &Config, packages: &[String]) -> Result<String> {
+    let Changeset { entries, summary, .. } = Changeset::parse(source, config)?;
+    let (taken, kept): (Vec<_>, Vec<_>) =
+        entries.into_iter().partition(|entry| packages.contains(&entry.package));
+    let starts: Vec<_> =
+        taken.iter().filter_map(|entry| Some(entry.place.as_ref()?.span.as_ref()?.start)).collect();
+    let (bom, body) = split_bom(&source.text);
+    let mut end = bom.len();
+    let lines = body.split_inclusive('\n').filter(|line| {
+        end += line.len();
+        !starts.iter().any(|start| (end - line.len()..end).contains(start))
+    });
+    let (trimmed, plain) =
+        (String::from_iter([bom].into_iter().chain(lines)), render(&kept, &summary));
+    let reread =
+        Changeset::parse(&Source { text: trimmed.as_str().into(), ..source.clone() }, config);
+    let means_the_same = reread.is_ok_and(|read| render(&read.entries, &read.summary) == plain);
+    Ok(if means_the_same {
+        trimmed
+    } else {
+        format!("{bom}{}", crate::text::with_line_ends_of(body, &plain))
+    })
 }
 
 /// The span of the header, and where the summary starts.
@@ -232,6 +273,28 @@ mod tests {
         assert_eq!(faults("---\nant:patch\n---\nWords."), ["changeset::syntax ant:patch"]);
         assert_eq!(faults("---\nant: &a patch\nno: *a\n---\nWords."), ["changeset::syntax *a"]);
         assert_eq!(faults(""), ["changeset::unclosed "]);
+    }
+
+    #[test]
+    fn text_that_only_looks_like_an_empty_header_is_not_thrown_away() {
+        for text in ["## Fixed a crash\n---\nDetails.", "---\n---\nant: minor\n---\nWords."] {
+            assert_eq!(marked(&parse(text).unwrap_err()), ["changeset::no-packages ---"]);
+        }
+    }
+
+    #[test]
+    fn trimming_keeps_the_form_where_it_can() {
+        let trimmed = |text| {
+            without(&source("a.md", text), &config(&["ant", "bee"]), &["ant".into()]).unwrap()
+        };
+        assert_eq!(
+            trimmed("\u{feff}ant: minor\r\n'bee': patch # é\r\n---\r\nant: x"),
+            "\u{feff}'bee': patch # é\r\n---\r\nant: x"
+        );
+        assert_eq!(
+            trimmed("---\r\n{ant: minor, bee: patch}\r\n---\r\nx"),
+            "---\r\nbee: patch\r\n---\r\n\r\nx\r\n"
+        );
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! `config.toml`. These types are also the source of its JSON Schema.
 
 pub mod edit;
+mod groups;
 mod keys;
 mod load;
 pub mod migrate;
@@ -20,6 +21,7 @@ pub use self::load::{RESERVED, check_ecosystem_id};
 use crate::{
     Digest, Glob, Place, Problem, RepoPath, Source,
     budgets::{Budget, Budgets},
+    extra_files::VersionPattern,
     origin::Origin,
     version::{Channel, ChannelBump},
 };
@@ -35,15 +37,20 @@ pub const LARGEST: u64 = 16 << 20;
 pub struct Config {
     pub branches: Branches,
     #[schemars(default)]
-    pub release: ReleaseTexts,
+    pub release: ReleaseSettings,
     /// The changelog section of each tag that a changeset may use.
     #[schemars(default)]
     pub tags: BTreeMap<String, String>,
     #[schemars(default)]
-    pub changelog: Templates,
+    pub changelog: ChangelogSettings,
     /// The packages to release, by the id that changesets use.
     #[schemars(default)]
     pub packages: BTreeMap<String, PackageConfig>,
+    /// Packages that have one version, by the group's name.
+    #[schemars(default)]
+    pub groups: BTreeMap<String, Group>,
+    #[schemars(default)]
+    pub check: Check,
     /// The commands and options of each ecosystem.
     #[schemars(default)]
     pub resolver: BTreeMap<String, Resolver>,
@@ -64,7 +71,10 @@ pub struct Branches {
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub struct ReleaseTexts {
+pub struct ReleaseSettings {
+    /// When a new version releases the packages that depend on it.
+    #[serde(default)]
+    pub dependents: Dependents,
     /// A template for the message of a release commit.
     pub commit_message: Option<String>,
     /// A template for the title of a release pull request.
@@ -73,17 +83,63 @@ pub struct ReleaseTexts {
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub struct Templates {
+pub struct ChangelogSettings {
+    /// A changelog that also gets each whole release, as one dated block.
+    pub root: Option<RepoPath>,
     /// A template for one package's block in its changelog.
     pub template: Option<String>,
     /// A template for one entry of a block.
     pub changeset_template: Option<String>,
 }
 
-impl Templates {
-    pub fn are_configured(&self) -> bool {
+impl ChangelogSettings {
+    pub fn has_templates(&self) -> bool {
         self.template.is_some() || self.changeset_template.is_some()
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Dependents {
+    /// When their requirement, as written, does not admit it.
+    #[default]
+    Unmatched,
+    /// When the requirement that publishing would write does not admit it.
+    Published,
+    /// Always, unless it is a development or build dependency.
+    Always,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Group {
+    /// Ids, or globs of ids.
+    pub packages: Vec<String>,
+    pub mode: GroupMode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum GroupMode {
+    /// All members are released together.
+    Fixed,
+    /// Only the members that have a reason are released.
+    Linked,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Check {
+    /// Globs of the files whose changes need no changeset, from the repository's root.
+    pub ignore: Vec<Glob>,
+}
+
+/// A version outside the manifest.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct ExtraFile {
+    /// From the repository's root.
+    pub path: RepoPath,
+    /// Literal text around `{version}`.
+    pub pattern: VersionPattern,
 }
 
 /// Settings that only the plugin understands.
@@ -110,6 +166,9 @@ pub struct PackageConfig {
     /// Files to attach to that release, from the repository's root.
     #[serde(default)]
     pub assets: Vec<Asset>,
+    /// Other files in which its version follows.
+    #[serde(default)]
+    pub extra_files: Vec<ExtraFile>,
     /// Settings for the plugin, for this package.
     #[serde(default)]
     pub options: Options,
@@ -316,13 +375,15 @@ impl PluginConfig {
 impl Config {
     pub fn package(&self, id: &str) -> Result<&PackageConfig, Problem> {
         self.packages.get(id).ok_or_else(|| {
+            // Comparing with every id would take quadratic time when many are unknown.
+            let (before, after) = (self.packages.range(..id.to_owned()).rev(), self.packages.range(id.to_owned()..));
+            let neighbours = before.take(50).chain(after.take(50)).map(|(id, _)| id.as_str());
             Problem::error(
                 "config::unknown-package",
                 format!("there is no package `{id}` in {}", self.file.path()),
             )
             .suggest(
-                id,
-                self.packages.keys().map(String::as_str),
+                id, neighbours,
                 "If it is new, run `wasmfold config sync`.",
             )
         })

@@ -61,6 +61,7 @@ pub struct Edge {
     pub order: Order,
     pub trigger: Trigger,
     pub requirement: Option<String>,
+    pub published: Option<String>,
     pub place: Option<Place>,
 }
 

@@ -44,6 +44,7 @@ const CI_NAMES: &[&str] = &[
 pub struct Protected {
     changeset_folders: Vec<String>,
     plugin_files: Vec<String>,
+    link_targets: Vec<String>,
 }
 
 impl Protected {
@@ -52,6 +53,18 @@ impl Protected {
         Self {
             changeset_folders: usual.into_iter().chain([folded(changeset_folder)]).collect(),
             plugin_files: plugin_files.iter().map(folded).collect(),
+            link_targets: Vec::new(),
+        }
+    }
+
+    /// Protects `target` too, if `link` is the config, a protected file, or a folder of workflows.
+    pub fn follow(&mut self, link: &RepoPath, target: &RepoPath) {
+        let is_config = link.name() == crate::config::FILE_NAME && self.reason(link).is_some();
+        if is_config || self.reason_for_own_file(link).is_some() {
+            self.link_targets.push(folded(target));
+        } else if folded(link) == ".github" {
+            self.link_targets
+                .extend(["actions", "workflows"].map(|name| folded(&target.child(name))));
         }
     }
 
@@ -61,7 +74,8 @@ impl Protected {
         if self.changeset_folders.iter().any(|folder| within(&path, folder)) {
             return Some("in the changeset folder");
         }
-        self.beside_changesets(&path)
+        let is_linked_to = self.link_targets.iter().any(|target| within(&path, target));
+        self.beside_changesets(&path).or(is_linked_to.then_some("what a protected link leads to"))
     }
 
     /// Like [`reason`](Self::reason), for the config and changesets, which belong in their folder.

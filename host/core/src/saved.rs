@@ -5,7 +5,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Glob, Problem, RepoPath, ecosystem::Edit, plan::Plan, version::Version};
+use crate::{
+    Digest, Glob, Problem, RepoPath,
+    ecosystem::Edit,
+    plan::{Plan, Reason},
+    version::Version,
+};
 
 /// The format that this release writes. It must go on reading every earlier one.
 pub const FORMAT: u32 = 1;
@@ -50,14 +55,21 @@ pub struct Bump {
     pub spelling: String,
 }
 
-impl Summary {
-    pub fn of(plan: &Plan) -> Self {
-        let packages = plan.released().map(|(package, release)| Bump {
-            id: package.id().into(),
+impl Bump {
+    pub fn of(plan: &Plan, position: usize) -> Self {
+        let release = &plan.releases[&position];
+        Self {
+            id: plan.outcome(position).0.into(),
             current: release.current.clone(),
             next: release.next.version.clone(),
             spelling: release.next.spelling.clone(),
-        });
+        }
+    }
+}
+
+impl Summary {
+    pub fn of(plan: &Plan) -> Self {
+        let packages = plan.releases.keys().map(|&position| Bump::of(plan, position));
         Self { fingerprint: plan.fingerprint(), packages: packages.collect() }
     }
 }
@@ -112,20 +124,59 @@ pub struct SavedChangelog {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Intent {
-    DeleteChangeset { id: String },
-    ClearChannelBump { package: String },
+    DeleteChangeset {
+        id: String,
+    },
+    /// Take these packages out of a changeset, which keeps the others.
+    TrimChangeset {
+        id: String,
+        packages: Vec<String>,
+    },
+    ClearChannelBump {
+        package: String,
+    },
+    ClearChannel {
+        package: String,
+    },
 }
 
 impl Intent {
     pub fn of(plan: &Plan) -> Vec<Self> {
-        let bumps = plan
-            .used_channel_bumps()
-            .map(|package| Self::ClearChannelBump { package: package.into() });
-        let changesets = plan
-            .changesets
-            .iter()
-            .map(|changeset| Self::DeleteChangeset { id: changeset.id.clone() });
-        bumps.chain(changesets).collect()
+        if plan.is_snapshot {
+            return Vec::new();
+        }
+        let channels = plan.released().filter_map(|(package, release)| {
+            let enters_a_channel =
+                release.current.pre.is_empty() && !release.next.version.pre.is_empty();
+            if release.reasons.contains(&Reason::Graduation) {
+                Some(Self::ClearChannel { package: package.id().into() })
+            } else {
+                (enters_a_channel && package.channel_bump.is_some())
+                    .then(|| Self::ClearChannelBump { package: package.id().into() })
+            }
+        });
+        let is_released = |id: &String| {
+            plan.workspace.position(id).is_some_and(|at| plan.releases.contains_key(&at))
+        };
+        let changesets = plan.changesets.iter().map(|changeset| {
+            let named = changeset.entries.iter().map(|entry| entry.package.clone());
+            let (id, packages): (_, Vec<_>) =
+                (changeset.id.clone(), named.filter(is_released).collect());
+            if packages.len() == changeset.entries.len() {
+                Self::DeleteChangeset { id }
+            } else {
+                Self::TrimChangeset { id, packages }
+            }
+        });
+        channels.chain(changesets).collect()
+    }
+
+    /// The id of the changeset that it deletes or trims.
+    pub fn changeset(&self) -> Option<&str> {
+        match self {
+            Self::DeleteChangeset { id } | Self::TrimChangeset { id, .. } => Some(id),
+            Self::ClearChannelBump { .. } | Self::ClearChannel { .. } => None,
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{
     changeset::Changeset,
     config::Config,
     ecosystem::*,
-    plan::Plan,
+    plan::{Plan, Request},
     version::Version,
     workspace::{Inspected, Workspace},
 };
@@ -29,11 +29,11 @@ pub fn source(path: &str, text: &str) -> Source {
 
 /// A config with packages of the ecosystem `x`, each in the folder of its id.
 pub fn config(ids: &[&str]) -> Config {
-    let packages: String = ids
-        .iter()
-        .map(|id| format!("[packages.'{id}']\npath = '{id}'\nresolver = 'x'\n"))
-        .collect();
-    config_with(&packages)
+    config_with(&package_tables(ids.iter().copied()))
+}
+
+fn package_tables<'a>(ids: impl Iterator<Item = &'a str>) -> String {
+    ids.map(|id| format!("[packages.'{id}']\npath = '{id}'\nresolver = 'x'\n")).collect()
 }
 
 pub fn config_with(tables: &str) -> Config {
@@ -86,6 +86,7 @@ pub fn inspected(packages: &[impl AsRef<str>]) -> Inspected {
                 order: Order::Loose,
                 trigger: Trigger::Unmatched,
                 requirement: Some(range.into()),
+                published: (range == "*").then(|| "=1.0.0".into()),
                 place: None,
             },
         ));
@@ -95,9 +96,20 @@ pub fn inspected(packages: &[impl AsRef<str>]) -> Inspected {
 
 /// Plans with changesets `c0`, `c1` and so on. Each is a header, and optionally `|` and a summary.
 pub fn plan(packages: &[impl AsRef<str>], changesets: &[impl AsRef<str>]) -> Result<Plan> {
+    plan_with(packages, changesets, "", &Request::default())
+}
+
+/// The same, with further tables in the config.
+pub fn plan_with(
+    packages: &[impl AsRef<str>],
+    changesets: &[impl AsRef<str>],
+    tables: &str,
+    request: &Request,
+) -> Result<Plan> {
     let inspected = inspected(packages);
-    let config =
-        config(&inspected.references.iter().map(|package| package.id.as_str()).collect::<Vec<_>>());
+    let config = config_with(
+        &(package_tables(inspected.references.iter().map(|package| &*package.id)) + tables),
+    );
     let changesets = changesets.iter().enumerate().map(|(number, text)| {
         let (header, summary) = text.as_ref().split_once('|').unwrap_or((text.as_ref(), "Words."));
         Changeset::parse(
@@ -110,6 +122,7 @@ pub fn plan(packages: &[impl AsRef<str>], changesets: &[impl AsRef<str>]) -> Res
         &config,
         Workspace::new(&config, vec![inspected])?,
         changesets.collect(),
+        request,
         &CargoRanges,
     )
 }

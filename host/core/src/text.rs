@@ -1,6 +1,6 @@
 //! Keeps other people's text as text, wherever it is shown or stored.
 
-use std::{borrow::Cow, fmt::Write};
+use std::{borrow::Cow, cmp::Reverse, collections::BTreeSet, fmt::Write};
 
 /// Splits off a byte-order mark.
 pub fn split_bom(text: &str) -> (&str, &str) {
@@ -70,9 +70,9 @@ pub fn inert_json(json: &str) -> String {
     shown
 }
 
-/// The values that must not be shown.
+/// The values that must not be shown, longest first, since one may hold another.
 #[derive(Clone, Debug, Default)]
-pub struct Secrets(Vec<String>);
+pub struct Secrets(BTreeSet<(Reverse<usize>, String)>);
 
 impl Secrets {
     /// Shorter values are flags or placeholders, and masking them would garble ordinary words.
@@ -88,13 +88,12 @@ impl Secrets {
         if secret {
             // Text is shown line by line, so each line of a value counts by itself.
             let lines = value.lines().map(str::trim).filter(|line| line.len() >= Self::SHORTEST);
-            self.0.extend(lines.map(String::from));
-            self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+            self.0.extend(lines.map(|line| (Reverse(line.len()), line.into())));
         }
     }
 
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.0.iter().fold(text.into(), |text, secret| {
+        self.0.iter().fold(text.into(), |text, (_, secret)| {
             if text.contains(secret) { text.replace(secret, "***").into() } else { text }
         })
     }

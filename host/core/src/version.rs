@@ -145,7 +145,8 @@ pub fn next(
     Ok(next)
 }
 
-/// Reads a version as people tag it: besides SemVer, `1.2` and `1.2.0rc1`.
+/// Reads a version as people tag it. Besides SemVer, `1.2` is 1.2.0, `1.2.0b1` is 1.2.0-beta.1, and
+/// `1.2.0.post1` counts as 1.2.0.
 pub fn lenient(text: &str) -> Option<Version> {
     if let Ok(version) = Version::parse(text) {
         return Some(version);
@@ -158,11 +159,15 @@ pub fn lenient(text: &str) -> Option<Version> {
         _ => return None,
     };
     let suffix = text[end..].trim_start_matches('-');
-    if suffix.starts_with("post") {
-        version.build = suffix.parse().ok()?;
-    } else {
-        version.pre = suffix.parse().ok()?;
-    }
+    let (label, counter) =
+        suffix.split_at(suffix.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(suffix.len()));
+    version.pre = match (label, counter.parse::<u64>()) {
+        ("post", _) => Prerelease::EMPTY,
+        ("a", Ok(counter)) => format!("alpha.{counter}").parse().ok()?,
+        ("b", Ok(counter)) => format!("beta.{counter}").parse().ok()?,
+        (_, Ok(counter)) => format!("{label}.{counter}").parse().ok()?,
+        _ => suffix.parse().ok()?,
+    };
     Some(version)
 }
 
@@ -211,8 +216,9 @@ mod tests {
     fn tags_need_not_be_semver() {
         let read = |text| lenient(text).map(|version| version.to_string());
         assert_eq!(read("1.2").unwrap(), "1.2.0");
-        assert_eq!(read("1.2.0rc1").unwrap(), "1.2.0-rc1");
-        assert_eq!(read("1.2.0.post1").unwrap(), "1.2.0+post1");
+        assert_eq!(read("1.2.0rc1").unwrap(), "1.2.0-rc.1");
+        assert_eq!(read("1.2b10").unwrap(), "1.2.0-beta.10");
+        assert_eq!(read("1.2.0.post1").unwrap(), "1.2.0");
         assert_eq!(
             [read("1"), read("1.2.3.4"), read("next"), read("2026-01-02")],
             [None, None, None, None]

@@ -109,6 +109,21 @@ impl Workspace {
         self.packages.binary_search_by(|package| package.id().cmp(id)).ok()
     }
 
+    /// The position of a package that the user names.
+    pub fn find(&self, id: &str) -> Result<usize, Problem> {
+        self.position(id).ok_or_else(|| {
+            let problem = Problem::error(
+                "config::unknown-package",
+                format!("there is no package `{id}` in the config"),
+            );
+            problem.suggest(
+                id,
+                self.packages.iter().map(Package::id),
+                "If it is new, run `wasmfold config sync`.",
+            )
+        })
+    }
+
     /// The packages that have each version source.
     pub fn sharing(&self) -> HashMap<&VersionSource, Vec<usize>> {
         let mut groups: HashMap<_, Vec<_>> = HashMap::new();

@@ -68,19 +68,11 @@ fn stale(what: String) -> Problem {
 }
 
 fn check_files(project: &Project, saved: &SavedPlan) -> Result<()> {
-    let consumed = saved.intents.iter().filter_map(|intent| match intent {
-        Intent::DeleteChangeset { id } => Some(id.as_str()),
-        Intent::ClearChannelBump { .. } => None,
-    });
-    let mut consumed: BTreeSet<_> = consumed.collect();
-    if consumed.is_empty() && !(saved.release.packages.is_empty() && saved.intents.is_empty()) {
-        return Err(changes::forged("it releases something with no changeset").into());
-    }
+    let mut consumed: BTreeSet<_> = saved.intents.iter().filter_map(Intent::changeset).collect();
     let mut errors = Error::default();
     for path in project.changeset_paths() {
-        if !consumed.remove(changeset::id_of(path.name()).unwrap_or_default())
-            || !saved.inputs.files.contains_key(path)
-        {
+        consumed.remove(changeset::id_of(path.name()).unwrap_or_default());
+        if !saved.inputs.files.contains_key(path) {
             errors.add(stale(format!("{path} is a new changeset")));
         }
     }

@@ -2,7 +2,7 @@
 
 use wasmfold_core::{
     Result,
-    capabilities::{self, Capabilities, PluginCapabilities},
+    capabilities::{Capabilities, PluginCapabilities},
     policy::Policy,
 };
 
@@ -53,5 +53,5 @@ fn of(loader: Loader) -> Result<Capabilities> {
         };
         (id, described)
     });
-    Ok(Capabilities { plugins: plugins.collect(), commands: capabilities::commands(config) })
+    Ok(Capabilities::new(config, plugins.collect()))
 }

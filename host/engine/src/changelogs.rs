@@ -8,8 +8,8 @@ use std::{
 
 use wasmfold_core::{
     Digest, Error, Place, Problem, RepoPath, Result, Source,
-    changelog::{self, History, Repository, file},
-    plan::Plan,
+    changelog::{self, History, Repository, file, gather},
+    plan::{Plan, Reason},
     saved::SavedChangelog,
     text::count,
     workspace::Workspace,
@@ -36,6 +36,15 @@ impl Changelog {
             });
             path = other.cloned().unwrap_or(path);
         }
+        Self::at(project, path)
+    }
+
+    /// The one that gets each whole release, if the config has one.
+    pub fn root(project: &Project) -> Result<Option<Self>, Problem> {
+        project.config.changelog.root.clone().map(|path| Self::at(project, path)).transpose()
+    }
+
+    fn at(project: &Project, path: RepoPath) -> Result<Self, Problem> {
         let found = project
             .view
             .locate(&path)
@@ -100,24 +109,77 @@ impl<'a> Changelogs<'a> {
 
 /// The new text of each changelog that the plan adds to.
 pub fn updated(project: &Project, plan: &Arc<Plan>) -> Result<Vec<SavedChangelog>> {
+    if plan.is_snapshot || plan.releases.is_empty() {
+        return Ok(Vec::new());
+    }
     let (config, shared, history) = (project.config.clone(), plan.clone(), history(project, plan)?);
-    let texts = threads::with_templates(move || changelog::blocks(&config, &shared, &history))?;
+    let date = history.date.clone();
+    let mut texts = threads::with_templates(move || changelog::blocks(&config, &shared, &history))?;
     let changelogs = Changelogs::new(project, &plan.workspace);
+    Error::all(texts.iter_mut().map(|(position, text)| {
+        look_back(project, plan, *position, changelogs.of(*position)?, text)
+    }))?;
 
-    let (mut errors, mut by_file) = (Error::default(), BTreeMap::new());
+    let (root, mut by_file) = (Changelog::root(project)?, BTreeMap::new());
+    let titled = texts.iter().map(|(position, text)| (plan.outcome(*position), text.as_str()));
+    let dated = root.as_ref().map(|_| {
+        gather::dated(&date, titled.map(|((id, version), text)| (format!("{id} v{version}"), text)))
+    });
+    if let Some((root, text)) = root.as_ref().zip(dated.as_deref()) {
+        by_file.insert(&root.path, (root, vec![file::Block { text, version: None, label: None }]));
+    }
     for (position, text) in &texts {
-        let Some((changelog, label)) = errors.take(changelogs.of(*position)) else { continue };
-        let block = file::Block { text, version: plan.outcome(*position).1, label };
+        let (changelog, label) = changelogs.of(*position)?;
+        let block = file::Block { text, version: Some(plan.outcome(*position).1), label };
         by_file.entry(&changelog.path).or_insert((changelog, Vec::new())).1.push(block);
     }
-    let updated = Error::all(by_file.into_values().map(|(changelog, blocks)| {
+    Error::all(by_file.into_values().map(|(changelog, blocks)| {
         let (path, old) = (changelog.path.clone(), changelog.read(project)?);
         let sha256 = old.as_deref().map(Digest::of);
         let source = Source { path: path.clone(), text: old.unwrap_or_default() };
-        let text = file::with_blocks(&source, &blocks, project.config.changelog.are_configured())?;
+        let text = file::with_blocks(&source, &blocks, project.config.changelog.has_templates())?;
         Ok::<_, Problem>(SavedChangelog { path, sha256, text })
-    }));
-    Ok(Error::both(errors.or(()), updated)?.1)
+    }))
+}
+
+/// A graduation takes in the notes of its prereleases, and a first release must be the first.
+fn look_back(
+    project: &Project,
+    plan: &Plan,
+    position: usize,
+    (changelog, label): (&Changelog, Option<&str>),
+    block: &mut String,
+) -> Result<(), Problem> {
+    let old = || changelog.read(project).map(Option::unwrap_or_default);
+    let (id, version) = plan.outcome(position);
+    match plan.releases[&position].reasons[0] {
+        Reason::Graduation => {
+            *block = gather::with_earlier(block, &file::prerelease_blocks(&old()?, label))
+        }
+        Reason::First
+            if file::newest_version(&old()?, label).is_some_and(|newest| newest >= *version) =>
+        {
+            let message = format!(
+                "`{id}` {version} is not a first release: {} has it, or a later one",
+                changelog.path
+            );
+            return Err(Problem::error("plan::not-first", message)
+                .help("Write a changeset for it, and leave out `--first`."));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The date in UTC. `SOURCE_DATE_EPOCH` stands in for the clock, so that a plan can be made again.
+pub fn today() -> Result<String, Problem> {
+    let given = env::var("SOURCE_DATE_EPOCH").ok().filter(|seconds| !seconds.is_empty());
+    let parse = |seconds: String| jiff::Timestamp::from_second(seconds.trim().parse().ok()?).ok();
+    let time = given.map_or(Some(jiff::Timestamp::now()), parse).ok_or_else(|| {
+        Problem::error("changelog::date", "SOURCE_DATE_EPOCH is not a time")
+            .help("Set it to whole seconds since 1970, or unset it.")
+    })?;
+    Ok(time.strftime("%Y-%m-%d").to_string())
 }
 
 /// Walks the history only if a link or a template can show what it finds.
@@ -128,8 +190,8 @@ fn history(project: &Project, plan: &Plan) -> Result<History> {
         .unwrap_or("https://github.com".into());
     let repository =
         env::var("GITHUB_REPOSITORY").ok().and_then(|slug| Repository::new(&server, &slug));
-    if repository.is_none() && !project.config.changelog.are_configured() {
-        return Ok(History::default());
+    if repository.is_none() && !project.config.changelog.has_templates() {
+        return Ok(History { date: today()?, ..History::default() });
     }
     let committed = plan
         .changesets
@@ -150,5 +212,5 @@ fn history(project: &Project, plan: &Plan) -> Result<History> {
     let commits = plan.changesets.iter().filter_map(|changeset| {
         Some((changeset.id.clone(), added.commits.remove(changeset.path.as_str())?))
     });
-    Ok(History { repository, commits: commits.collect() })
+    Ok(History { repository, date: today()?, commits: commits.collect() })
 }

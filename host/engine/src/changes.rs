@@ -18,6 +18,7 @@ use wasmfold_core::{
 use crate::{
     Change, Content, Project, Session,
     changelogs::Changelog,
+    extra_files,
     plugins::Plugins,
     project::{self, unreadable},
 };
@@ -31,6 +32,7 @@ pub fn checked(project: &Project, plugins: &Plugins, saved: &SavedPlan) -> Resul
         .filter_map(|id| {
             Some(Changelog::in_folder(project, &project.package_folder(id).ok()?).ok()?.path)
         })
+        .chain(Changelog::root(project)?.map(|root| root.path))
         .collect();
 
     let edits = saved
@@ -70,8 +72,12 @@ pub fn checked(project: &Project, plugins: &Plugins, saved: &SavedPlan) -> Resul
             }
         }
     }
-    let mut changes: Vec<_> = errors.or(changes)?.into_values().map(|(_, change)| change).collect();
-    changes.sort_by(|a, b| a.path.cmp(&b.path));
+    let changes =
+        errors.or(changes)?.into_values().map(|(_, change)| (change.path.clone(), change));
+    let mut changes = changes.collect();
+    extra_files::apply(project, &saved.release, &mut changes)?;
+    let changes: Vec<_> =
+        changes.into_values().filter(|change| change.before != change.after).collect();
     refuse_ignored(project.session, &changes)?;
     Ok(changes)
 }
@@ -83,6 +89,9 @@ pub fn forged(cause: &str) -> Problem {
 }
 
 fn rules<'a>(project: &'a Project, saved: &'a SavedPlan) -> Result<Rules<'a>> {
+    if !saved.release.packages.is_sorted_by(|a, b| a.id < b.id) {
+        return Err(forged("it does not give its packages once each, in order").into());
+    }
     let mut versions = PlannedVersions::default();
     for bump in &saved.release.packages {
         project.config.package(&bump.id)?;
@@ -135,25 +144,28 @@ fn changelog(
 }
 
 fn intents(project: &Project, saved: &SavedPlan) -> Result<Vec<Change>> {
-    let (mut consumed, mut edits) = (HashSet::new(), Vec::new());
-    for intent in &saved.intents {
-        match intent {
-            Intent::DeleteChangeset { id } => _ = consumed.insert(id.as_str()),
-            Intent::ClearChannelBump { package } => {
-                edits.push(edit::Change::ClearChannelBump { id: package.clone() })
-            }
-        }
-    }
+    let edits = saved.intents.iter().cloned().filter_map(|intent| match intent {
+        Intent::ClearChannelBump { package: id } => Some(edit::Change::ClearChannelBump { id }),
+        Intent::ClearChannel { package: id } => Some(edit::Change::ClearChannel { id }),
+        Intent::DeleteChangeset { .. } | Intent::TrimChangeset { .. } => None,
+    });
+    let edits: Vec<_> = edits.collect();
+    let by_id: BTreeMap<_, _> =
+        saved.intents.iter().filter_map(|intent| Some((intent.changeset()?, intent))).collect();
     let paths = project.changeset_paths().into_iter();
-    let paths =
-        paths.filter(|path| changeset::id_of(path.name()).is_some_and(|id| consumed.contains(id)));
-    let mut changes = Error::all(paths.map(|path| {
-        // Of a link, the link goes and its target stays.
-        let before = match project.view.link_text(path) {
-            Some(target) => Content::Link(target),
-            None => Content::Text(project::read(project.session, path, changeset::LARGEST)?.text),
+    let intended =
+        paths.filter_map(|path| Some((path, by_id.get(changeset::id_of(path.name())?)?)));
+    let mut changes = Error::all(intended.map(|(path, intent)| {
+        let source = project::read(project.session, path, changeset::LARGEST)?;
+        let after = match intent {
+            Intent::TrimChangeset { packages, .. } => {
+                Some(Content::Text(changeset::without(&source, &project.config, packages)?.into()))
+            }
+            _ => None,
         };
-        Ok::<_, Error>(Change { path: path.clone(), before: Some(before), after: None })
+        // Of a link, the link goes and its target stays.
+        let before = project.view.link_text(path).map_or(Content::Text(source.text), Content::Link);
+        Ok::<_, Error>(Change { path: path.clone(), before: Some(before), after })
     }))?;
     if !edits.is_empty() {
         let source = &project.config.file.source;

@@ -18,6 +18,7 @@ use std::{
 use wasmfold_core::{
     RepoPath,
     config::{Command, Stream},
+    text::Secrets,
 };
 
 use self::group::Group;
@@ -75,7 +76,13 @@ pub fn run(session: &Session, command: &Command, folder: &RepoPath) -> Result<()
         ),
         Ending::Interrupted => "was interrupted".into(),
     };
-    Err(cause + &tail.text().map(|text| format!("\nIts output ends:\n{text}")).unwrap_or_default())
+    let mut own = Secrets::default();
+    command.extra_env.iter().for_each(|(name, value)| own.consider(name, value));
+    Err(cause
+        + &tail
+            .text()
+            .map(|text| format!("\nIts output ends:\n{}", own.mask(&text)))
+            .unwrap_or_default())
 }
 
 fn cannot_start(error: io::Error) -> String {

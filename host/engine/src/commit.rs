@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use wasmfold_core::{
-    Error, Problem, RepoPath, Result,
+    Error, Glob, Problem, RepoPath, Result,
     changeset::{self, Entry},
+    gate::Owners,
     version::Level,
 };
 
@@ -49,7 +50,7 @@ pub fn commit(project: &Project, draft: &Draft) -> Result<Change> {
     });
     let text = changeset::render(&entries.collect::<Vec<_>>(), &draft.summary);
     let change = changes::own_file(project.session, &project.protected, &path, None, &text)?;
-    recover::write(project.session, "commit", change.clone())?;
+    recover::write(project.session, "commit", [change.clone()])?;
     Ok(change)
 }
 
@@ -64,28 +65,40 @@ pub fn free_path(project: &Project, name: &str) -> Result<RepoPath> {
     Ok(path)
 }
 
-/// The packages with a file that is uncommitted, or that differs from the base branch. A file
-/// belongs to the packages in the nearest folder above it that has any.
+/// The packages with a file that is uncommitted, or that differs from the base branch.
 pub fn changed_packages<'a>(project: &'a Project) -> Result<BTreeSet<&'a str>> {
-    let git = project.session.git()?;
-    let folders: HashSet<_> =
-        project.config.packages.values().map(|package| &package.path).collect();
+    let (git, owners) = (project.session.git()?, Ownership::new(project));
     let paths =
         git.uncommitted()?.into_iter().chain(git.changed_since(&project.config.branches.base));
-    let paths = paths
-        .filter_map(|path| RepoPath::clean(&path).ok())
-        .filter(|path| !path.is_in(&project.folder));
-    let owners = paths.filter_map(|path| {
-        let mut above =
-            std::iter::successors(Some(path), |path| (!path.is_root()).then(|| path.parent()));
-        above.find(|folder| folders.contains(folder))
-    });
-    let owners: HashSet<_> = owners.collect();
-    Ok(project
-        .config
-        .packages
-        .iter()
-        .filter(|(_, package)| owners.contains(&package.path))
-        .map(|(id, _)| id.as_str())
-        .collect())
+    let paths = paths.filter_map(|path| RepoPath::clean(&path).ok());
+    Ok(paths.flat_map(|path| owners.of(&path)).copied().collect())
+}
+
+/// Says which packages need a changeset when a file changes.
+pub(crate) struct Ownership<'a> {
+    project: &'a Project<'a>,
+    owners: Owners<'a>,
+}
+
+impl<'a> Ownership<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        let folders = project.config.packages.iter().map(|(id, package)| {
+            (id.as_str(), project.view.folder(&package.path).unwrap_or(package.path.clone()))
+        });
+        Self { project, owners: Owners::new(folders) }
+    }
+
+    /// The protected files, such as changesets and CI definitions, are no part of any package.
+    pub fn of(&self, path: &RepoPath) -> &[&'a str] {
+        let Project { config, protected, .. } = self.project;
+        if Glob::any(&config.check.ignore, path) || protected.reason(path).is_some() {
+            return &[];
+        }
+        self.owners.of(path)
+    }
+}
+
+/// The id of the changeset at `path`, if that is the place of one.
+pub(crate) fn changeset_id<'a>(project: &Project, path: &'a RepoPath) -> Option<&'a str> {
+    changeset::id_of(path.name()).filter(|_| path.parent() == project.folder)
 }

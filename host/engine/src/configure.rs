@@ -178,7 +178,7 @@ pub(crate) fn save(
     )?;
     let change = changes::own_file(session, protected, &old.path, Some(old.text.clone()), text)?;
     if mode == Mode::Write {
-        recover::write(session, "config", change.clone())?;
+        recover::write(session, "config", [change.clone()])?;
     }
     Ok(change)
 }

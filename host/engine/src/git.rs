@@ -1,5 +1,6 @@
 //! The `git` program, which is called a fixed number of times for each command and only reads.
 
+mod commits;
 mod history;
 mod scratch;
 
@@ -150,6 +151,17 @@ impl Git {
         let named = named.or_else(|| self.text(&usual).ok().filter(|name| !name.is_empty()));
         let named = named.or_else(|| self.text(&["symbolic-ref", "--short", "HEAD"]).ok());
         named.map_or("main".into(), |name| name.trim().into())
+    }
+
+    /// The name of `HEAD`, and its commit time in seconds since 1970.
+    pub fn head(&self) -> Result<(String, u64)> {
+        let line =
+            self.text(&["log", "-1", "--no-show-signature", "--format=%H %ct", "HEAD", "--"])?;
+        let parsed = line
+            .trim()
+            .split_once(' ')
+            .and_then(|(name, time)| Some((name.into(), time.parse().ok()?)));
+        Ok(parsed.ok_or_else(|| failure("log", "it gives no commit time"))?)
     }
 
     /// The full name of the commit that `reference` names.

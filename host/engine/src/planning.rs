@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use wasmfold_core::{
     Digest, Error, Result,
     ecosystem::PackageRef,
-    plan::Plan,
+    plan::{Plan, Request},
     workspace::{Inspected, Workspace},
 };
 
@@ -18,11 +18,11 @@ pub struct Planned {
     pub tags: BTreeMap<String, Digest>,
 }
 
-pub fn plan(project: &Project) -> Result<Planned> {
+pub fn plan(project: &Project, request: &Request) -> Result<Planned> {
     let (inspected, changesets) = threads::join(|| inspect(project), || project.changesets());
     let (changesets, (plugins, workspace, tags)) = Error::both(changesets, inspected)?;
     project.session.debug("inspected the packages");
-    let plan = Plan::new(&project.config, workspace, changesets, &plugins)?;
+    let plan = Plan::new(&project.config, workspace, changesets, request, &plugins)?;
     project.session.debug("made the plan");
     Ok(Planned { plan: Arc::new(plan), plugins, tags })
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use wasmfold_core::{
     Digest, Error, Glob, Problem, RepoPath, Result,
     config::{Config, PluginConfig, sync::Discovered},
-    ecosystem::{Judge, Proposal, Question, Verdicts},
+    ecosystem::{Judge, Member, Proposal, Question, Verdicts},
 };
 use wasmfold_sandbox::{Builtin, Code, Plugin, Unreadable, builtins};
 
@@ -26,6 +26,8 @@ pub struct Loaded {
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct BuiltinData {
     allow_rewrite: Vec<Glob>,
+    /// Whether finding its files says too little for `init` to choose it.
+    only_when_asked: bool,
     /// What a publish command needs once a package is in a channel.
     pub channel_flag: Option<ChannelFlag>,
 }
@@ -99,7 +101,8 @@ impl Project<'_> {
 impl Loader<'_> {
     pub fn load(self, ids: BTreeSet<&str>) -> Result<Plugins> {
         let most = self.session.options.policy.code_limits().plugins;
-        if ids.iter().filter(|id| builtin(id).is_none()).count() > most {
+        let registered = self.config.iter().flat_map(|config| config.plugins.values());
+        if registered.filter(|plugin| plugin.path.is_some()).count() > most {
             let problem = Problem::error(
                 "policy::plugins",
                 format!("this profile loads at most {most} plugins that are not built in"),
@@ -153,7 +156,8 @@ impl Loader<'_> {
             .and_then(|config| config.resolver.get(id))
             .map(|resolver| resolver.options.clone());
         let options = serde_json::Value::from(options.unwrap_or_default()).to_string();
-        let grant = self.session.options.policy.grant(asked, &BuiltinData::of(id).allow_rewrite);
+        let data = if asked.path.is_none() { BuiltinData::of(id) } else { BuiltinData::default() };
+        let grant = self.session.options.policy.grant(asked, &data.allow_rewrite);
         let plugin = Plugin::load(
             self.session.sandbox()?,
             self.session.view()?,
@@ -194,19 +198,20 @@ impl Plugins {
         &self.0[id].plugin
     }
 
-    /// What each plugin discovers.
-    pub fn discover_each(&self) -> Vec<(String, Result<Vec<wasmfold_core::ecosystem::Member>>)> {
-        threads::map(&Vec::from_iter(self.0.keys()), &|id| {
-            (id.to_string(), self.get(id).discover())
-        })
+    /// What each plugin discovers, of those that may be chosen for it.
+    pub fn discover_each(&self) -> Vec<(String, Result<Vec<Member>>)> {
+        self.discover_in(self.0.keys().filter(|id| !BuiltinData::of(id).only_when_asked).collect())
     }
 
     pub fn discover(&self) -> Result<Discovered> {
-        let found = self
-            .discover_each()
+        let found = self.discover_in(self.0.keys().collect()).into_iter();
+        Ok(Error::all(found.map(|(id, members)| members.map(|members| (id, members))))?
             .into_iter()
-            .map(|(id, members)| members.map(|members| (id, members)));
-        Ok(Error::all(found)?.into_iter().collect())
+            .collect())
+    }
+
+    fn discover_in(&self, ids: Vec<&String>) -> Vec<(String, Result<Vec<Member>>)> {
+        threads::map(&ids, &|id| (id.to_string(), self.get(id).discover()))
     }
 
     /// The digests of those that are not built in.

@@ -45,7 +45,18 @@ impl<'a> Project<'a> {
             .filter_map(|path| view.locate(path).ok())
             .map(|found| found.path)
             .collect();
-        let protected = Protected::new(&folder, &[plugin_files, targets].concat());
+        let mut protected = Protected::new(&folder, &[plugin_files, targets].concat());
+        let at_the_root =
+            |path: &&RepoPath| path.as_str().starts_with('.') || !path.as_str().contains('/');
+        let paths =
+            view.paths_in(&RepoPath::root()).iter().map(|(path, _)| path).filter(at_the_root);
+        for link in paths.filter(|path| !path.is_in(&folder)).chain([config.file.path()]) {
+            let target = view.locate(link).map(|found| found.path).or_else(|_| view.folder(link));
+            target
+                .iter()
+                .filter(|target| *target != link)
+                .for_each(|target| protected.follow(link, target));
+        }
         session.debug("read the config");
         Ok(Self { session, view, folder, config: Arc::new(config), trusted, protected })
     }
@@ -64,6 +75,17 @@ impl<'a> Project<'a> {
     pub(crate) fn changesets(&self) -> Result<Vec<Changeset>> {
         self.warn_of_unseen_changesets();
         let paths = self.changeset_paths().into_iter();
+        let sizes = paths.clone().filter_map(|path| self.view.locate(path).ok()?.size);
+        if sizes.sum::<u64>() > changeset::MOST_IN_ALL {
+            let message = format!(
+                "the changesets in {} have more than {} MiB in all",
+                self.folder,
+                changeset::MOST_IN_ALL >> 20
+            );
+            return Err(Problem::error("changeset::too-large", message)
+                .help("Shorten them, or release a part of them first.")
+                .into());
+        }
         Error::all(paths.map(|path| {
             Changeset::parse(&read(self.session, path, changeset::LARGEST)?, &self.config)
         }))
@@ -114,7 +136,7 @@ pub(crate) fn parse_config(
     notes: Arc<wasmfold_core::Notes>,
 ) -> Result<Config> {
     let config = threads::with_templates(move || Config::parse(source, &builtin_ids(), &notes))?;
-    session.learn_secrets(&config);
+    session.debug("parsed a config");
     Ok(config)
 }
 

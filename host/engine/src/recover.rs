@@ -40,17 +40,15 @@ pub fn recover(session: &Session, remedy: Remedy) -> Result<Option<Pending>> {
         return pending(session);
     }
     let writer = session.writer()?;
-    let pending = match remedy {
+    let pending = pending(session);
+    match remedy {
         // This is also the way out of a journal that cannot be read.
-        Remedy::Discard => pending(session).unwrap_or_default(),
+        Remedy::Discard => writer.discard().map(|()| pending.unwrap_or_default()),
         Remedy::Rollback => {
-            let pending = pending(session)?;
             writer.journal()?.map_or(Ok(()), |journal| writer.roll_back(&journal))?;
-            pending
+            writer.end().and(pending)
         }
-    };
-    writer.end()?;
-    Ok(pending)
+    }
 }
 
 pub(crate) fn refuse_unfinished(session: &Session) -> Result<()> {
@@ -65,9 +63,11 @@ fn unfinished() -> Problem {
         .help("`wasmfold version` finishes it, `wasmfold recover` shows it, and `wasmfold recover --rollback` undoes it.")
 }
 
-/// The journal of a release that did not end. Any other transaction is finished on the spot.
+/// The journal of a release that did not end. Any other transaction is finished on the spot, and
+/// one that was undone by hand is forgotten.
 pub(crate) fn unfinished_release(writer: &Writer<RealDisk>) -> Result<Option<Journal>> {
     match writer.journal()? {
+        Some(journal) if writer.was_undone(&journal)? => writer.roll_back(&journal)?,
         Some(journal) if journal.record.release.is_some() => return Ok(Some(journal)),
         Some(journal) => writer.finish(&journal, writer.remaining(&journal)?)?,
         None => {}
@@ -76,10 +76,15 @@ pub(crate) fn unfinished_release(writer: &Writer<RealDisk>) -> Result<Option<Jou
 }
 
 /// The transaction of a command that is not a release. Under `--dry-run` it only checks.
-pub(crate) fn write(session: &Session, command: &str, change: Change) -> Result<()> {
-    let changes = vec![change];
+pub(crate) fn write(
+    session: &Session,
+    command: &str,
+    changes: impl IntoIterator<Item = Change>,
+) -> Result<()> {
+    let changes: Vec<_> =
+        changes.into_iter().filter(|change| change.before != change.after).collect();
     changes::refuse_ignored(session, &changes)?;
-    if session.options.dry_run || changes[0].before == changes[0].after {
+    if session.options.dry_run || changes.is_empty() {
         return Ok(());
     }
     let writer = session.writer()?;

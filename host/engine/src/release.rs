@@ -1,13 +1,14 @@
 //! `status`, `plan` and `version`: the one way from changesets to a release.
 
-use std::{collections::BTreeSet, fs, path::Path, sync::Arc};
+use std::{collections::BTreeSet, io::Write, path::Path, sync::Arc};
 
 use wasmfold_core::{
     Digest, Error, Glob, Problem, Result,
-    plan::Plan,
+    plan::{Plan, Request, Snapshot},
     saved::{self, Inputs, Intent, SavedEdit, SavedPlan, Summary},
     text::count,
     verify::outcome,
+    version::Channel,
 };
 use wasmfold_sandbox::Overlay;
 
@@ -28,10 +29,16 @@ pub enum Status {
     Unfinished(Summary, Pending),
 }
 
-pub fn status(session: &Session) -> Result<Status> {
+/// A snapshot of `HEAD`.
+pub fn snapshot(session: &Session, tag: Channel) -> Result<Snapshot> {
+    let (commit, time) = session.git()?.head()?;
+    Ok(Snapshot { tag, commit, time })
+}
+
+pub fn status(session: &Session, request: &Request) -> Result<Status> {
     match recover::pending(session)?.and_then(|pending| Some((pending.release.clone()?, pending))) {
         Some((summary, pending)) => Ok(Status::Unfinished(summary, pending)),
-        None => Ok(Status::Planned(planning::plan(&Project::open(session)?)?.plan)),
+        None => Ok(Status::Planned(planning::plan(&Project::open(session)?, request)?.plan)),
     }
 }
 
@@ -44,10 +51,11 @@ pub struct Prepared {
 }
 
 /// Works out the whole release, and saves it to `out` if that is given.
-pub fn plan(session: &Session, out: Option<&Path>) -> Result<Prepared> {
+pub fn plan(session: &Session, request: &Request, out: Option<&Path>) -> Result<Prepared> {
     recover::refuse_unfinished(session)?;
     let project = Project::open(session)?;
-    let (planned, mut saved, changes) = prepare(&project)?;
+    let (planned, mut saved, changes) = prepare(&project, request)?;
+    workflow::release_branch(&project, &planned.plan)?;
     let digest = out.map(|path| {
         let listings =
             planned.plugins.0.iter().map(|(id, loaded)| (id.clone(), loaded.plugin.listings()));
@@ -59,7 +67,10 @@ pub fn plan(session: &Session, out: Option<&Path>) -> Result<Prepared> {
         };
         let text = saved.to_text();
         if !session.options.dry_run {
-            fs::write(path, &text).map_err(|error| io_problem("write", path, &error))?;
+            session
+                .create_output(path)?
+                .write_all(text.as_bytes())
+                .map_err(|error| io_problem("write", path, &error))?;
         }
         Ok::<_, Problem>(Digest::of(text))
     });
@@ -76,7 +87,7 @@ pub struct Released {
     pub resumed: bool,
 }
 
-pub fn version(session: &Session, allow_dirty: bool) -> Result<Released> {
+pub fn version(session: &Session, request: &Request, allow_dirty: bool) -> Result<Released> {
     let writer = (!session.options.dry_run).then(|| session.writer()).transpose()?;
     match &writer {
         None => recover::refuse_unfinished(session)?,
@@ -94,7 +105,7 @@ pub fn version(session: &Session, allow_dirty: bool) -> Result<Released> {
             session.view_with(false)?;
         }
         let project = Project::open(session)?;
-        prepare(&project).map(|prepared| (project, prepared))
+        prepare(&project, request).map(|prepared| (project, prepared))
     };
     let (prepared, uncommitted) =
         threads::join(prepare, || if allow_dirty { Ok(Vec::new()) } else { git.uncommitted() });
@@ -108,11 +119,15 @@ pub fn version(session: &Session, allow_dirty: bool) -> Result<Released> {
     Ok(Released { plan: Some(plan), ..write(&project, writer.as_ref(), record)? })
 }
 
-pub(crate) fn prepare(project: &Project) -> Result<(Planned, SavedPlan, Vec<Change>)> {
-    let planned = planning::plan(project)?;
+pub(crate) fn prepare(
+    project: &Project,
+    request: &Request,
+) -> Result<(Planned, SavedPlan, Vec<Change>)> {
+    let planned = planning::plan(project, request)?;
     let Planned { plan, plugins, .. } = &planned;
+    let raised = plan.released().filter(|(_, release)| release.raises_the_version());
     let releasing = Vec::from_iter(
-        plan.released().map(|(package, _)| package.ecosystem.as_str()).collect::<BTreeSet<_>>(),
+        raised.map(|(package, _)| package.ecosystem.as_str()).collect::<BTreeSet<_>>(),
     );
     let edits = || {
         Error::all(threads::map(&releasing, &|id| {
@@ -226,14 +241,12 @@ pub(crate) fn write(
 pub(crate) fn resume(
     session: &Session,
     writer: &Writer<RealDisk>,
-    mut journal: Journal,
+    journal: Journal,
 ) -> Result<Released> {
     let summary = journal.record.release.clone().expect("the journal is of a release");
     let project = Project::open(session)?;
     let remaining = writer.remaining(&journal)?;
-    if remaining.restarts {
-        journal.ended_hooks.clear();
-    }
+
     let hooks = Hooks::of(&project, &summary, Some(&journal))?;
     for path in &remaining.changed {
         let message = format!("{path} has changed since the release wrote it, and stays as it is");
@@ -241,6 +254,18 @@ pub(crate) fn resume(
             Problem::warning("transaction::changed", message)
                 .help("Check that it still has what the release put there."),
         );
+    }
+    let own: BTreeSet<_> = journal.record.changes.iter().map(|change| &change.path).collect();
+    let others = project.changeset_paths().into_iter().filter(|path| !own.contains(path)).count();
+    if others > 0 {
+        let note = Problem::info(
+            "transaction::resumed",
+            format!(
+                "this finishes an earlier release, and leaves {} pending",
+                count(others, "changeset")
+            ),
+        );
+        session.note(note.help("Commit the result, then run `wasmfold version` again."));
     }
     writer.finish(&journal, remaining)?;
     hooks.run(writer, &journal)?;

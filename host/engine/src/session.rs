@@ -4,14 +4,12 @@ use std::{
     env,
     fs::File,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, OnceLock},
+    sync::{Arc, OnceLock},
     time::Instant,
 };
 
 use etcetera::BaseStrategy;
-use wasmfold_core::{
-    Notes, Problem, RepoPath, Result, config::Config, policy::Policy, text::Secrets,
-};
+use wasmfold_core::{Notes, Problem, RepoPath, Result, policy::Policy, text::Secrets};
 use wasmfold_sandbox::{Audit, Rehearsal, Sandbox, Settings, View};
 
 use crate::{
@@ -19,8 +17,8 @@ use crate::{
     transaction::{RealDisk, Writer},
 };
 
-/// The largest file from which lines are shown beside a problem.
-const LARGEST_ILLUSTRATED: u64 = 64 << 20;
+/// The most bytes that are read in order to show lines beside problems.
+const MOST_ILLUSTRATED: u64 = 64 << 20;
 
 /// Is given a line to show while the command runs.
 pub type Teller = Arc<dyn Fn(&str) + Send + Sync>;
@@ -42,7 +40,7 @@ pub struct Options {
 pub struct Session {
     pub options: Options,
     pub(crate) notes: Arc<Notes>,
-    secrets: Arc<Mutex<Secrets>>,
+    secrets: Secrets,
     started: Instant,
     git: OnceLock<Result<Git>>,
     view: OnceLock<Result<Arc<View>>>,
@@ -65,7 +63,7 @@ impl Session {
         Self {
             options,
             notes: Arc::default(),
-            secrets: Arc::new(Mutex::new(secrets)),
+            secrets,
             started: Instant::now(),
             git: OnceLock::new(),
             view: OnceLock::new(),
@@ -110,32 +108,24 @@ impl Session {
         self.notes.add(problem);
     }
 
-    /// The credentials in the environment, and those in the config if it has been read.
-    pub fn secrets(&self) -> Secrets {
-        self.secrets.lock().expect("no thread panics").clone()
+    /// The credentials in the environment. Those in the config do not count, or a stranger could
+    /// hide any text from a reviewer by calling it a secret.
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
     }
 
-    pub(crate) fn learn_secrets(&self, config: &Config) {
-        let mut secrets = self.secrets.lock().expect("no thread panics");
-        let commands = wasmfold_core::capabilities::commands(config);
-        let headers = config
-            .resolver
-            .values()
-            .flat_map(|resolver| &resolver.pre_check)
-            .flat_map(|check| &check.extra_headers);
-        for (name, value) in
-            commands.iter().flat_map(|configured| &configured.command.extra_env).chain(headers)
-        {
-            secrets.consider(name, value);
-        }
-    }
-
-    /// Adds the text that a problem points into.
-    pub fn illustrate(&self, problem: &mut Problem) {
-        let place =
-            problem.place.as_mut().filter(|place| place.text.is_none() && place.span.is_some());
-        if let (Some(place), Some(Ok(view))) = (place, self.view.get()) {
-            place.text = view.text(&place.path, LARGEST_ILLUSTRATED).ok();
+    /// Adds the texts that problems point into, as far as [`MOST_ILLUSTRATED`] goes.
+    pub fn illustrate(&self, problems: &mut [Problem]) {
+        let Some(Ok(view)) = self.view.get() else { return };
+        let (mut left, mut seen) = (MOST_ILLUSTRATED, std::collections::HashSet::new());
+        let places = problems.iter_mut().rev().filter_map(|problem| problem.place.as_mut());
+        for place in places.filter(|place| place.text.is_none() && place.span.is_some()) {
+            place.text = view
+                .text(&place.path, if seen.contains(&place.path) { u64::MAX } else { left })
+                .ok();
+            if let Some(text) = place.text.as_ref().filter(|_| seen.insert(place.path.clone())) {
+                left -= text.len() as u64;
+            }
         }
     }
 
@@ -171,14 +161,12 @@ impl Session {
 
     pub(crate) fn sandbox(&self) -> Result<&Arc<Sandbox>> {
         let sandbox = self.sandbox.get_or_init(|| {
-            let audit = self.options.audit.as_ref().map(|path| match File::create(path) {
-                Ok(file) => Ok(Arc::new(Audit::new(file, self.secrets()))),
-                Err(error) => Err(io_problem("create", path, &error)),
-            });
+            let file =
+                self.options.audit.as_ref().map(|path| self.create_output(path)).transpose()?;
             Ok(Sandbox::new(Settings {
                 cache: self.cache(),
                 compile_time: self.options.policy.code_limits().compile_time,
-                audit: audit.transpose()?,
+                audit: file.map(|file| Arc::new(Audit::new(file, self.secrets.clone()))),
                 progress: self.options.progress.clone(),
                 notes: self.notes.clone(),
                 rehearsal: self.scratch.as_ref().map(|scratch| scratch.rehearsal.clone()),
@@ -198,6 +186,25 @@ impl Session {
         let mut disk = self.disk()?;
         disk.lock()?;
         Ok(Writer::new(disk))
+    }
+
+    /// Creates a file that the operator names. A link that the repository supplies is not followed.
+    pub(crate) fn create_output(&self, path: &Path) -> Result<File, Problem> {
+        let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let is_supplied =
+            |link: &&Path| link.parent().and_then(|folder| self.in_repository(folder)).is_some();
+        if let Some(link) = absolute.ancestors().filter(|part| part.is_symlink()).find(is_supplied)
+        {
+            let message = format!(
+                "cannot create {}: {} is a link in the repository",
+                path.display(),
+                link.display()
+            );
+            return Err(
+                Problem::error("io::link", message).help("Name a file outside the repository.")
+            );
+        }
+        File::create(path).map_err(|error| io_problem("create", path, &error))
     }
 
     /// A path of the operator's as a path in the repository, if it lies there.

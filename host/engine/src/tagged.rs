@@ -9,6 +9,9 @@ use wasmfold_core::{
 
 use crate::{Project, changelogs::Changelogs};
 
+const FETCH: &str =
+    "Fetch the whole history with its tags. In GitHub Actions, check out with `fetch-depth: 0`.";
+
 /// Gives such packages their current version, and returns the digest of the tags for each prefix.
 pub fn settle(project: &Project, workspace: &mut Workspace) -> Result<BTreeMap<String, Digest>> {
     let packages = workspace.packages.iter().enumerate();
@@ -27,14 +30,27 @@ pub fn settle(project: &Project, workspace: &mut Workspace) -> Result<BTreeMap<S
         digests.entry(prefix.clone()).or_insert_with(|| digest(&tags, prefix));
         let tag = package.highest_tag(&tags);
         if tag.is_none() && may_lack_tags {
-            let message = format!("`{}` takes its version from Git tags, which this clone has not fetched", package.id());
+            let message = format!(
+                "`{}` takes its version from Git tags, which this clone has not fetched",
+                package.id()
+            );
             return Err(Problem::error("version::tags-not-fetched", message)
                 .at(package.info.place.clone())
-                .help("Fetch the whole history with its tags. In GitHub Actions, check out with `fetch-depth: 0`."));
+                .help(FETCH));
         }
         let (changelog, label) = changelogs.of(position)?;
-        Ok((position, tag.max(newest_version(&changelog.read(project)?.unwrap_or_default(), label))))
+        Ok((
+            position,
+            tag.max(newest_version(&changelog.read(project)?.unwrap_or_default(), label)),
+        ))
     }))?;
+    if may_lack_tags {
+        let warning = Problem::warning(
+            "version::some-tags",
+            "versions come from Git tags, and this clone may not have the latest",
+        );
+        project.session.note(warning.help(FETCH));
+    }
     workspace.set_tagged_versions(found)?;
     Ok(digests)
 }

@@ -39,8 +39,6 @@ pub struct Remaining {
     unwritten: Vec<usize>,
     /// Files that were written and have been changed since. They stay as they are.
     pub changed: Vec<RepoPath>,
-    /// Whether the release was undone by hand after hooks ran, so that they must run again.
-    pub restarts: bool,
 }
 
 /// Holds the work tree's lock, through its disk.
@@ -106,22 +104,36 @@ impl<D: Disk> Writer<D> {
             .into_iter()
             .map(|index| changes[index].path.clone())
             .collect();
-        if !journal.replaced || !unwritten.is_empty() {
+        if !journal.replaced {
             Error(changed.iter().map(changed_meanwhile).collect()).or(())?;
+        } else if let Some(&index) = unwritten.first() {
+            // As after a change of branch. Writing it again could release what nobody asked for there.
+            let message = format!(
+                "{} has been put back since the release wrote it, so nothing is written",
+                changes[index].path
+            );
+            let help = "`wasmfold recover --rollback` puts back the other files too. If the release no longer belongs here, run `wasmfold recover --discard`.";
+            return Err(Problem::error("transaction::changed", message).help(help).into());
         }
-        let restarts =
-            journal.replaced && unwritten.iter().any(|&index| changes[index].after.is_none());
-        Ok(Remaining { unwritten, changed, restarts })
+        Ok(Remaining { unwritten, changed })
+    }
+
+    /// Whether somebody has put back every file that was edited or deleted, as `git reset` does.
+    pub fn was_undone(&self, journal: &Journal) -> Result<bool> {
+        let states = journal.record.changes.iter().zip(survey(&self.disk, journal)?);
+        let existed: Vec<_> =
+            states.filter(|(change, _)| change.before.is_some()).map(|(_, state)| state).collect();
+        Ok(journal.replaced
+            && !existed.is_empty()
+            && existed.iter().all(|state| *state == FileState::Unwritten))
     }
 
     /// Replaces the files that an earlier run did not get to.
     pub fn finish(&self, journal: &Journal, remaining: Remaining) -> Result<()> {
-        if journal.replaced && remaining.unwritten.is_empty() {
+        if journal.replaced {
             return Ok(());
         }
-        if remaining.restarts {
-            self.mark(&Mark::Restart)?;
-        }
+        Journal::sync(&self.disk)?;
         let steps: Vec<_> = remaining
             .unwritten
             .iter()
@@ -141,16 +153,14 @@ impl<D: Disk> Writer<D> {
             let (path, from, to) = (&change.path, now.as_ref(), change.before.as_ref());
             match state(journal, change, from) {
                 FileState::Unwritten => {}
-                FileState::Written => {
-                    steps.push(Step { path, from, to, mode: modes.get(path).copied() })
-                }
-                FileState::Changed => errors.add(changed_meanwhile(path)),
+                FileState::Changed if from.is_some() => errors.add(changed_meanwhile(path)),
+                _ => steps.push(Step { path, from, to, mode: modes.get(path).copied() }),
             }
         }
         errors.or(())?;
         // This must be on disk before any file goes back, or finishing would skip the hooks.
         self.mark(&Mark::Restart)?;
-        self.disk.sync(journal::FILE).map_err(journal::failed)?;
+        Journal::sync(&self.disk)?;
         self.stage(&steps)?;
         self.replace(&steps)
     }
@@ -180,6 +190,13 @@ impl<D: Disk> Writer<D> {
             left.extend(current(&self.disk, &path)?.map(|content| (path, content.digest())));
         }
         self.mark(&Mark::Left(left))
+    }
+
+    /// Ends the transaction with the files as they are. The journal is kept under another name,
+    /// since it may have the only copy of what was not committed.
+    pub fn discard(&self) -> Result<()> {
+        Journal::set_aside(&self.disk)?;
+        self.end()
     }
 
     /// Removes the journal, and anything that a transaction left behind.
@@ -300,7 +317,7 @@ fn staged_name(index: usize) -> String {
 fn changed_meanwhile(path: &RepoPath) -> Problem {
     Problem::error("transaction::changed", format!("{path} has been changed since the transaction began, so nothing is written"))
         .at(Place::file(path))
-        .help("Keep a copy of your change and restore the file with Git, then try again. `wasmfold recover --discard` leaves every file as it is.")
+        .help("Move that file out of the way, and `wasmfold recover --rollback` will restore every file. `wasmfold recover --discard` leaves every file as it is.")
 }
 
 fn failed(verb: &str, path: &dyn std::fmt::Display) -> impl FnOnce(io::Error) -> Problem {

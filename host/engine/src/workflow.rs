@@ -16,13 +16,22 @@ fn output_file() -> Option<PathBuf> {
         .map(Into::into)
 }
 
-/// The release branch, if there will be a record to name it in.
+/// The release branch, if there will be a record to name it in. Elsewhere a fault is a warning.
 pub fn release_branch(project: &Project, plan: &Arc<Plan>) -> Result<Option<String>> {
-    let (config, plan) = (project.config.clone(), plan.clone());
-    let wanted = output_file().filter(|_| !plan.changesets.is_empty());
-    wanted
-        .map(|_| threads::with_templates(move || changelog::release_branch(&config, &plan)))
-        .transpose()
+    if plan.changesets.is_empty() && plan.releases.is_empty() {
+        return Ok(None);
+    }
+    let (config, plan, date) = (project.config.clone(), plan.clone(), crate::changelogs::today()?);
+    let branch = threads::with_templates(move || changelog::release_branch(&config, &plan, &date));
+    if output_file().is_some() {
+        return branch.map(Some);
+    }
+    for problem in branch.err().unwrap_or_default().0 {
+        project
+            .session
+            .note(wasmfold_core::Problem { severity: wasmfold_core::Severity::Warning, ..problem });
+    }
+    Ok(None)
 }
 
 #[derive(Serialize)]

@@ -131,7 +131,8 @@ impl Call {
             Ok(value) => Ok(Ok(value)),
             Err(Failure::Spent(spent)) => Err(spent.into()),
             Err(Failure::Refused(Refusal { code, message })) => {
-                self.meter.spend(Budget::TotalRead, target.len())?;
+                // The host remembers a missing path, in a few places.
+                self.meter.spend(Budget::TotalRead, 8 * target.len())?;
                 Ok(Err(Refusal { code, message: format!("cannot {action} {target}: {message}") }))
             }
         }

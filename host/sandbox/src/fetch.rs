@@ -226,8 +226,12 @@ mod tests {
     #[test]
     fn one_private_address_among_public_ones_refuses_the_name() {
         let resolves = |addresses, may_be_private| {
-            let timeout =
-                NextTimeout { after: Duration::NotHappening, reason: ureq::Timeout::Resolve };
+            let timeout = NextTimeout {
+                after: Duration::NotHappening,
+                reason: ureq::Timeout::Resolve,
+                per_read: None,
+                per_write: None,
+            };
             let checked = Checked { lookup: Fixed(addresses), may_be_private };
             checked
                 .resolve(&Uri::from_static("https://a.example"), &Config::default(), timeout)

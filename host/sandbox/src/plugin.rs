@@ -91,7 +91,7 @@ impl Plugin {
         code: Code,
         path: &RepoPath,
     ) -> Result<(Metadata, Linkage)> {
-        let (mut plugin, linkage) = Self::link(
+        let (plugin, linkage) = Self::link(
             sandbox,
             view,
             path.name(),
@@ -99,15 +99,7 @@ impl Plugin {
             Grant::default(),
             "{}".into(),
         )?;
-        let mut metadata = plugin.call("metadata", Reach::Nothing, Guest::metadata);
-        // The JavaScript engine answers only under the script's own id, and names it in its refusal.
-        let refusal = metadata.as_ref().err().and_then(|error| error.0.first());
-        let named = refusal.and_then(|it| it.message.split_once("`metadata.ecosystem` is `"));
-        if let Some((id, _)) = named.and_then(|(_, rest)| rest.split_once('`')) {
-            plugin.context.ecosystem = id.into();
-            metadata = plugin.call("metadata", Reach::Nothing, Guest::metadata);
-        }
-        Ok((metadata?, linkage))
+        Ok((plugin.call("metadata", Reach::Nothing, Guest::metadata)?, linkage))
     }
 
     fn link(

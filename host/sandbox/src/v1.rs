@@ -203,14 +203,16 @@ fn planned(plan: &Plan) -> wit::Plan {
         }),
         depends_on: package.depends_on.iter().map(|&other| all[other].id().into()).collect(),
         current: package.current.as_ref().map(Version::to_string),
-        next: plan.releases.get(&position).map(|release| wit::Release {
-            version: release.next.version.to_string(),
-            spelling: release.next.spelling.clone(),
-            extra: Vec::new(),
-        }),
+        next: plan.releases.get(&position).filter(|release| release.raises_the_version()).map(
+            |release| wit::Release {
+                version: release.next.version.to_string(),
+                spelling: release.next.spelling.clone(),
+                extra: Vec::new(),
+            },
+        ),
         extra: Vec::new(),
     });
-    wit::Plan { packages: packages.collect(), pin: false, extra: Vec::new() }
+    wit::Plan { packages: packages.collect(), pin: plan.is_snapshot, extra: Vec::new() }
 }
 
 fn replied<T>(context: &Context, value: Checked<T>, diagnostics: Vec<wit::Diagnostic>) -> Reply<T> {
@@ -319,6 +321,7 @@ fn inspection(
             order,
             trigger,
             requirement: edge.requirement,
+            published: edge.published,
             place: edge.location.map(place).transpose()?,
         })
     });

@@ -125,9 +125,13 @@ impl View {
         if path.is_root() {
             return Ok(path.clone());
         }
-        cached(&self.folders, path, || match self.resolve(path)? {
-            (resolved, Some(metadata)) if metadata.is_dir() => Ok(resolved),
-            _ => Err(Unreadable::Missing),
+        // From the top, so that no more is remembered than the folders that exist and one name in each.
+        path.as_str().split('/').try_fold(RepoPath::root(), |above, name| {
+            let path = above.child(name);
+            cached(&self.folders, &path, || match self.follow(path.clone())? {
+                (resolved, Some(metadata)) if metadata.is_dir() => Ok(resolved),
+                _ => Err(Unreadable::Missing),
+            })
         })
     }
 
@@ -151,7 +155,11 @@ impl View {
         if path.is_root() {
             return Err(Unreadable::NotFile);
         }
-        let path = self.folder(&path.parent())?.child(path.name());
+        self.follow(self.folder(&path.parent())?.child(path.name()))
+    }
+
+    /// Resolves the last name of a path, whose folder is resolved already.
+    fn follow(&self, path: RepoPath) -> Result<(RepoPath, Option<Metadata>), Unreadable> {
         let metadata = match self.root.symlink_metadata(path.as_str()) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok((path, None)),
             result => result?,
@@ -193,11 +201,17 @@ impl View {
         let contents = match known {
             Some(contents) => contents,
             None => {
-                let contents = match self.bytes(path, limit).map(String::from_utf8) {
-                    Ok(Ok(text)) => Contents::Text(text.into()),
-                    Ok(Err(error)) => Contents::Binary(Digest::of(error.as_bytes())),
-                    Err(Unreadable::Missing) => Contents::Absent,
-                    Err(other) => return Err(other),
+                let contents = match self.locate(path) {
+                    // All the links to one file share its text.
+                    Ok(found) if found.path != *path && found.size.is_some() => {
+                        Contents::Text(self.text(&found.path, limit)?)
+                    }
+                    _ => match self.bytes(path, limit).map(String::from_utf8) {
+                        Ok(Ok(text)) => Contents::Text(text.into()),
+                        Ok(Err(error)) => Contents::Binary(Digest::of(error.as_bytes())),
+                        Err(Unreadable::Missing) => Contents::Absent,
+                        Err(other) => return Err(other),
+                    },
                 };
                 self.contents
                     .lock()

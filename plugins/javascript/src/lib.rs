@@ -27,8 +27,8 @@ struct Engine;
 
 impl exports::wasmfold::plugin::ecosystem::Guest for Engine {
     fn metadata(context: wit::Context) -> wit::MetadataReply {
-        let ecosystem = context.ecosystem.clone();
-        let ((version, read_patterns), diagnostics) = Plugin::run(context, Plugin::metadata);
+        let ((ecosystem, version, read_patterns), diagnostics) =
+            Plugin::run(context, Plugin::metadata);
         wit::MetadataReply { ecosystem, version, read_patterns, diagnostics, extra: Vec::new() }
     }
 

@@ -79,15 +79,14 @@ impl Plugin {
     }
 
     /// The script's own version and its read patterns.
-    pub fn metadata(&mut self) -> Option<(String, Vec<String>)> {
+    pub fn metadata(&mut self) -> Option<(String, String, Vec<String>)> {
         self.attempt("loading the script", |plugin| {
             let metadata: Metadata = parse("metadata", realm::metadata(&plugin.script)?)?;
-            expect("`metadata.ecosystem`", &metadata.ecosystem, &plugin.id)?;
             if let Some(missing) = Operation::ALL.iter().find(|o| !metadata.operations.contains(o))
             {
                 return Err(Failure::Protocol(format!("`metadata.operations` lacks `{missing}`")));
             }
-            Ok((metadata.plugin_version.to_string(), metadata.read_patterns))
+            Ok((metadata.ecosystem, metadata.plugin_version.to_string(), metadata.read_patterns))
         })
     }
 

@@ -78,8 +78,10 @@ mod tests {
 
     #[test]
     fn strings_are_found_inside_any_quotes_and_keys_keep_their_order() {
-        let file =
-            File::new("f", "\u{feff}['é']\r\nz = '1'\r\n\"y\".v = \"\"\"2\"\"\" # 3\r\nx = \"\"\r\n");
+        let file = File::new(
+            "f",
+            "\u{feff}['é']\r\nz = '1'\r\n\"y\".v = \"\"\"2\"\"\" # 3\r\nx = \"\"\r\n",
+        );
         let root = toml(&file).unwrap();
         let table = root.get("é").unwrap();
         assert_eq!(table.entries().map(|(key, _)| key).collect::<Vec<_>>(), ["z", "y", "x"]);

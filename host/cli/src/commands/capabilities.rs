@@ -67,10 +67,9 @@ pub fn compare(since: String, session: &Session, printer: &Printer) -> Result<An
 fn plugin(id: &str, described: &PluginCapabilities) -> json::Plugin {
     let PluginCapabilities { version, path, sha256, pinned, read_patterns, grant } =
         described.clone();
-    let is_granted =
-        |glob: &_| grant.rewrite_ceiling.as_ref().is_none_or(|ceiling| ceiling.contains(glob));
-    let (granted, withheld_rewrite): (Vec<_>, _) =
-        grant.configured_rewrite.into_iter().partition(is_granted);
+    let rewrite_ceiling = grant.rewrite_ceiling.filter(|_| !grant.configured_rewrite.is_empty());
+    let is_withheld = rewrite_ceiling.as_ref().is_some_and(Vec::is_empty);
+    let granted = if is_withheld { Vec::new() } else { grant.configured_rewrite };
     json::Plugin {
         id: id.into(),
         version,
@@ -82,7 +81,7 @@ fn plugin(id: &str, described: &PluginCapabilities) -> json::Plugin {
         allowed_origins: grant.origins,
         withheld_origins: grant.withheld_origins,
         allow_rewrite: [grant.builtin_rewrite, granted].concat(),
-        withheld_rewrite,
+        rewrite_ceiling,
         budgets: Budget::ALL.map(|budget| (budget.key(), grant.budgets.get(budget))).into(),
     }
 }
@@ -124,10 +123,15 @@ fn show_plugin(page: &mut Page, plugin: &json::Plugin) {
         .iter()
         .for_each(|(origin, why)| row("", format!("not {origin}: {why}")));
     row("rewrites", list(&plugin.allow_rewrite, "nothing but versions"));
-    plugin
-        .withheld_rewrite
-        .iter()
-        .for_each(|glob| row("", format!("not {glob}, unless `--allow-rewrite` matches too")));
+    if let Some(ceiling) = &plugin.rewrite_ceiling {
+        row(
+            "",
+            format!(
+                "the config's globs hold only where `--allow-rewrite` matches too: {}",
+                list(ceiling, "nowhere")
+            ),
+        );
+    }
     row(
         "budgets",
         list(

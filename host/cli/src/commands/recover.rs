@@ -22,7 +22,7 @@ pub fn run(remedy: Option<Remedy>, session: &Session, printer: &Printer) -> Resu
         |page| match (&pending, done) {
             (None, _) => _ = page.line(PLAIN, "Nothing is pending."),
             (Some(_), Some(Remedy::Discard)) => {
-                _ = page.line(PLAIN, "Forgot the transaction. The files are as they were.")
+                _ = page.line(PLAIN, "Discarded the transaction, and touched no file. Their earlier texts are kept in wasmfold/journal.discarded, in Git's folder.")
             }
             (Some(pending), Some(Remedy::Rollback)) => {
                 page.line(

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use wasmfold_core::{
-    Result,
-    plan::{Cause, Plan, Reason},
-    saved::Summary,
+    Result, mermaid,
+    plan::{Bond, Cause, Plan, Reason, Request},
+    saved::{Bump, Summary},
     text::count,
 };
 use wasmfold_engine::{
@@ -15,26 +15,89 @@ use wasmfold_engine::{
 
 use super::recover;
 use crate::{
+    args::Scope,
     diff,
     json::{self, Outcome},
     printer::{Answer, BOLD, DIM, GREEN, PLAIN, Page, Printer},
 };
 
-pub fn status(session: &Session, printer: &Printer) -> Result<Answer> {
-    Ok(match release::status(session)? {
-        Status::Planned(plan) => printer.answer(
-            || Outcome::Status { release: (&*plan).into(), unfinished: None },
-            |page| show_plan(page, &plan),
-        ),
-        Status::Unfinished(summary, pending) => printer.answer(
-            || Outcome::Status { release: (&summary).into(), unfinished: Some((&pending).into()) },
-            |page| recover::show(page, &pending),
-        ),
-    })
+fn request(
+    Scope { packages, first, graduate, snapshot }: Scope,
+    session: &Session,
+) -> Result<Request> {
+    let snapshot = snapshot.map(|tag| release::snapshot(session, tag)).transpose()?;
+    Ok(Request { packages, first, graduate, snapshot })
 }
 
-pub fn plan(out: Option<&Path>, session: &Session, printer: &Printer) -> Result<Answer> {
-    let Prepared { plan, changes, digest } = release::plan(session, out)?;
+pub fn status(
+    scope: Scope,
+    why: Option<&str>,
+    graph: bool,
+    session: &Session,
+    printer: &Printer,
+) -> Result<Answer> {
+    let plan = match release::status(session, &request(scope, session)?)? {
+        Status::Planned(plan) => plan,
+        Status::Unfinished(summary, pending) => {
+            return Ok(printer.answer(
+                || Outcome::Status {
+                    release: (&summary).into(),
+                    unfinished: Some((&pending).into()),
+                    why: None,
+                    graph: None,
+                },
+                |page| recover::show(page, &pending),
+            ));
+        }
+    };
+    let chain = why
+        .map(|id| plan.workspace.find(id).map(|position| plan.chain_to(position)))
+        .transpose()?;
+    let shown = chain.clone().unwrap_or_else(|| plan.releases.keys().copied().collect());
+    let graph = graph.then(|| mermaid::graph(&plan, &shown));
+    let ids = chain
+        .map(|chain| chain.into_iter().map(|position| plan.outcome(position).0.into()).collect());
+    Ok(printer.answer(
+        || Outcome::Status {
+            release: (&*plan).into(),
+            unfinished: None,
+            why: ids,
+            graph: graph.clone(),
+        },
+        |page| match (&graph, why) {
+            (Some(graph), _) => _ = page.add(PLAIN, graph),
+            (_, Some(id)) if shown.is_empty() => _ = page.line(
+                PLAIN,
+                format!(
+                    "{id} is not released: no changeset names it, and no other release forces it."
+                ),
+            ),
+            (_, Some(id)) => {
+                show_reasons(page.line(BOLD, format!("Why {id} is released:\n")), &plan, &shown)
+            }
+            (None, None) => show_plan(page, &plan),
+        },
+    ))
+}
+
+pub fn version(
+    scope: Scope,
+    allow_dirty: bool,
+    session: &Session,
+    printer: &Printer,
+) -> Result<Answer> {
+    let released = release::version(session, &request(scope, session)?, allow_dirty)?;
+    Ok(written(released, Outcome::Version, session, printer))
+}
+
+pub fn plan(
+    scope: Scope,
+    out: Option<&Path>,
+    session: &Session,
+    printer: &Printer,
+) -> Result<Answer> {
+    let Prepared { plan, changes, digest } =
+        release::plan(session, &request(scope, session)?, out)?;
     let files = || changes.iter().map(json::File::with_diff).collect();
     Ok(printer.answer(
         || Outcome::Plan { release: (&*plan).into(), files: files(), sha256: digest },
@@ -76,45 +139,46 @@ pub fn written(
             show_versions(page, &summary);
             page.line(PLAIN, match (dry_run, resumed) {
                 (true, _) => format!("This release would write {files} and consume {changesets}. Nothing was written."),
-                (_, true) => format!("Finished the release that was interrupted: {files} written and {changesets} consumed."),
+                (_, true) => format!("Finished the release that was interrupted, of {files} and {changesets}."),
                 _ => format!("Wrote {files} and consumed {changesets}. Review the changes, then commit them."),
             });
         },
     )
 }
 
-const NOTHING: &str =
-    "There are no changesets, so there is nothing to release. `wasmfold commit` writes one.";
+const NOTHING: &str = "There is nothing to release. `wasmfold commit` writes a changeset.";
 
 fn show_plan(page: &mut Page, plan: &Plan) {
     let (changesets, packages) =
         (count(plan.changesets.len(), "changeset"), count(plan.releases.len(), "package"));
     page.add(BOLD, format!("{changesets}, {packages} to release"))
         .line(DIM, format!(" (plan {})", plan.fingerprint()));
-    if plan.changesets.is_empty() {
+    if !plan.releases.is_empty() {
+        show_reasons(page.end_line("\n"), plan, &Vec::from_iter(plan.releases.keys().copied()));
+    } else if plan.changesets.is_empty() {
         page.line(PLAIN, "`wasmfold commit` writes a changeset.");
-    } else if !plan.releases.is_empty() {
-        page.end_line("\n");
     }
-    let summary = Summary::of(plan);
-    let columns = Columns::fitting(&summary);
-    for (bump, release) in summary.packages.iter().zip(plan.releases.values()) {
+}
+
+/// A row for each of the released packages at `positions`.
+fn show_reasons(page: &mut Page, plan: &Plan, positions: &[usize]) {
+    let bumps: Vec<_> = positions.iter().map(|&position| Bump::of(plan, position)).collect();
+    let columns = Columns::fitting(&bumps);
+    for (bump, release) in
+        bumps.iter().zip(positions.iter().map(|position| &plan.releases[position]))
+    {
         let reasons: Vec<_> = release.reasons.iter().map(|reason| describe(plan, reason)).collect();
-        columns.show(page, bump).add(
-            PLAIN,
-            format!(
-                "{:gap$}  {}  ",
-                "",
-                release.level,
-                gap = columns.next - bump.next.to_string().len()
-            ),
-        );
-        page.line(DIM, reasons.join("; "));
+        let level = if release.raises_the_version() { release.level.as_str() } else { "first" };
+        let gap = columns.next - bump.next.to_string().len();
+        columns
+            .show(page, bump)
+            .add(PLAIN, format!("{:gap$}  {level}  ", ""))
+            .line(DIM, reasons.join("; "));
     }
 }
 
 pub fn show_versions(page: &mut Page, summary: &Summary) {
-    let columns = Columns::fitting(summary);
+    let columns = Columns::fitting(&summary.packages);
     for bump in &summary.packages {
         columns.show(page, bump).end_line("\n");
     }
@@ -128,7 +192,14 @@ fn describe(plan: &Plan, reason: &Reason) -> String {
         Reason::Changeset { changeset, .. } => {
             format!("changeset {}", plan.changesets[*changeset].id)
         }
-        Reason::Shared(source) => format!("shares the version in {}", source.manifest),
+        Reason::First => "asked for with --first".into(),
+        Reason::Graduation => "graduates from its channel".into(),
+        Reason::Bound { bond: Bond::Source(source), .. } => {
+            format!("shares the version in {}", source.manifest)
+        }
+        Reason::Bound { with, bond: Bond::Group(name) } => {
+            format!("in the group {name} with {}", plan.outcome(*with).0)
+        }
         Reason::Dependency { dependency, cause } => {
             let (id, version) = plan.outcome(*dependency);
             match cause {
@@ -150,10 +221,8 @@ struct Columns {
 }
 
 impl Columns {
-    fn fitting(summary: &Summary) -> Self {
-        let widest = |width: fn(&wasmfold_core::saved::Bump) -> usize| {
-            summary.packages.iter().map(width).max().unwrap_or(0)
-        };
+    fn fitting(bumps: &[Bump]) -> Self {
+        let widest = |width: fn(&Bump) -> usize| bumps.iter().map(width).max().unwrap_or(0);
         Self {
             id: widest(|bump| bump.id.chars().count()).min(60),
             current: widest(|bump| bump.current.to_string().len()),
@@ -161,7 +230,7 @@ impl Columns {
         }
     }
 
-    fn show<'a>(&self, page: &'a mut Page, bump: &wasmfold_core::saved::Bump) -> &'a mut Page {
+    fn show<'a>(&self, page: &'a mut Page, bump: &Bump) -> &'a mut Page {
         let Self { id, current, .. } = *self;
         page.add(BOLD, format!("  {:id$}", bump.id))
             .add(PLAIN, format!("  {:current$} → ", bump.current.to_string()))

@@ -1,7 +1,6 @@
 //! Finds the releases in a changelog, and puts new ones above them. Nothing else in it changes.
 
-use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
-
+use super::headings::{self, Outline, names};
 use crate::{
     Problem, Source,
     text::{split_bom, with_line_ends_of},
@@ -20,19 +19,20 @@ const END_MARKER: &str = "<!-- semifold:release:end -->";
 
 pub struct Block<'a> {
     pub text: &'a str,
-    pub version: &'a Version,
+    /// `None` for the block of a whole release, which gets no markers.
+    pub version: Option<&'a Version>,
     /// What tells the package from the others that have this changelog, if there are any.
     pub label: Option<&'a str>,
 }
 
 impl Block<'_> {
     fn labelled(&self) -> String {
-        let Some(label) = self.label else { return self.text.into() };
+        let Some((label, version)) = self.label.zip(self.version) else { return self.text.into() };
         let first = self.text.lines().next().unwrap_or_default();
         match self.text.split_once(' ').filter(|(hashes, _)| hashes.starts_with('#')) {
             Some(_) if names(first, label) => self.text.into(),
             Some((hashes, rest)) => format!("{hashes} {label} {rest}"),
-            None => format!("## {label} v{}\n\n{}", self.version, self.text),
+            None => format!("## {label} v{version}\n\n{}", self.text),
         }
     }
 }
@@ -40,17 +40,19 @@ impl Block<'_> {
 /// The changelog with `blocks` as its newest releases. They go between markers if `marked`, or if
 /// the file has markers already. A missing file counts as an empty one.
 pub fn with_blocks(source: &Source, blocks: &[Block], marked: bool) -> Result<String, Problem> {
-    let first_marker = first_marker(source)?;
-    let texts = blocks.iter().map(|block| match marked || first_marker.is_some() {
-        true => {
-            format!("{MARKER} version={} -->\n{}\n{END_MARKER}\n", block.version, block.labelled())
+    let outline = Outline::of(&source.text);
+    let first_marker = first_marker(source, &outline)?;
+    let texts = blocks.iter().map(|block| {
+        match block.version.filter(|_| marked || first_marker.is_some()) {
+            Some(version) => {
+                format!("{MARKER} version={version} -->\n{}\n{END_MARKER}\n", block.labelled())
+            }
+            None => block.labelled() + "\n",
         }
-        false => block.labelled() + "\n",
     });
     let new = texts.collect::<Vec<_>>().join("\n");
 
-    let first_heading = release_headings(&source.text).next().map(|(start, _)| start);
-    let newest = first_marker.into_iter().chain(first_heading).min();
+    let newest = first_marker.into_iter().chain(outline.newest_release()).min();
     let (above, below) = source.text.split_at(newest.unwrap_or(source.text.len()));
     let preamble = split_bom(above).1;
     let line_ends = preamble[preamble.trim_end().len()..].matches('\n').count();
@@ -65,69 +67,33 @@ pub fn with_blocks(source: &Source, blocks: &[Block], marked: bool) -> Result<St
 
 /// The version in the newest release heading; in a shared changelog, the newest with `label`.
 pub fn newest_version(text: &str, label: Option<&str>) -> Option<Version> {
-    let own = release_headings(text)
-        .filter(|(_, heading)| label.is_none_or(|label| names(heading, label)));
-    own.filter_map(|(_, heading)| version_in(heading)).next()
+    releases(text, label).into_iter().next().map(|(version, _)| version)
 }
 
-/// Whether a heading has `label` as a word, or as the start of a tag.
-fn names(heading: &str, label: &str) -> bool {
-    let words = heading.split(|c: char| c.is_whitespace() || "[]`*()".contains(c));
-    words.filter_map(|word| word.strip_prefix(label)).any(|rest| {
-        rest.is_empty()
-            || rest
-                .strip_prefix(['-', '@', '/'])
-                .and_then(|rest| version::lenient(rest.trim_start_matches('v')))
-                .is_some()
+/// The blocks of the prereleases since the last stable release, newest first.
+pub fn prerelease_blocks<'a>(text: &'a str, label: Option<&str>) -> Vec<&'a str> {
+    releases(text, label)
+        .into_iter()
+        .map_while(|(version, block)| (!version.pre.is_empty()).then_some(block))
+        .collect()
+}
+
+/// The version and the block of each of one package's releases.
+fn releases<'a>(text: &'a str, label: Option<&str>) -> Vec<(Version, &'a str)> {
+    let starts = Outline::of(text).releases();
+    let ends = starts.iter().skip(1).map(|heading| heading.start).chain([text.len()]);
+    let own = starts
+        .iter()
+        .zip(ends)
+        .filter(|(heading, _)| label.is_none_or(|label| names(heading.line, label)));
+    own.filter_map(|(heading, end)| {
+        Some((headings::version_in(heading.line)?, &text[heading.start..end]))
     })
-}
-
-fn version_in(heading: &str) -> Option<Version> {
-    let starts = heading.char_indices().filter(|&(at, c)| {
-        let before = &heading[..at];
-        c.is_ascii_digit()
-            && !before
-                .strip_suffix('v')
-                .unwrap_or(before)
-                .ends_with(|c: char| c.is_alphanumeric() || c == '.')
-    });
-    let token = |at: usize| {
-        heading[at..].split(|c: char| !c.is_ascii_alphanumeric() && !".+-".contains(c)).next()
-    };
-    starts.take(16).find_map(|(at, _)| version::lenient(token(at)?))
-}
-
-/// Where each heading of a release starts, and its first line. "Unreleased" is not one.
-fn release_headings(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let (bom, body) = split_bom(text);
-    let mut depth = 0;
-    Parser::new(body).into_offset_iter().filter_map(move |(event, span)| {
-        depth +=
-            i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
-        let Event::Start(Tag::Heading { level, .. }) = event else { return None };
-        let line = body[span.clone()].lines().next()?;
-        let start = body[..span.start].rfind('\n').map_or(0, |end| end + 1);
-        (depth == 1 && is_release(line, level)).then_some((bom.len() + start, line))
-    })
-}
-
-fn is_release(line: &str, level: HeadingLevel) -> bool {
-    let words = line.trim_start_matches(['#', ' ', '\t']).to_lowercase();
-    let is_numbered =
-        words.trim_start_matches(['[', 'v']).starts_with(|c: char| c.is_ascii_digit());
-    let has_version = version_in(line).is_some();
-    match level {
-        _ if words.trim_start_matches('[').starts_with("unreleased") => false,
-        HeadingLevel::H1 => {
-            has_version && !["change", "history", "notes"].iter().any(|word| words.contains(word))
-        }
-        HeadingLevel::H2 => has_version || is_numbered,
-        _ => has_version && is_numbered,
-    }
+    .collect()
 }
 
 /// Checks that markers come in pairs, and gives the start of the first.
-fn first_marker(source: &Source) -> Result<Option<usize>, Problem> {
+fn first_marker(source: &Source, outline: &Outline) -> Result<Option<usize>, Problem> {
     let fault = |span, message: &str| {
         Err(Problem::error("changelog::markers", message).at(source.place(span)).help(format!(
             "Each release is between a line `{MARKER} version=1.0.0 -->` and a line `{END_MARKER}`."
@@ -135,7 +101,9 @@ fn first_marker(source: &Source) -> Result<Option<usize>, Problem> {
     };
     let (mut first, mut open) = (None, None);
     for (start, _) in source.text.match_indices(MARKER) {
-        if !matches!(source.text[..start].chars().next_back(), None | Some('\n' | '\u{feff}')) {
+        if !matches!(source.text[..start].chars().next_back(), None | Some('\n' | '\u{feff}'))
+            || outline.is_code(start)
+        {
             continue;
         }
         let line = source.text[start..].lines().next().unwrap_or_default().trim_end();
@@ -163,7 +131,7 @@ mod tests {
     use crate::testing::source;
 
     fn added(old: &str) -> Result<String, Problem> {
-        let block = Block { text: "## NEW", version: &Version::new(2, 0, 0), label: None };
+        let block = Block { text: "## NEW", version: Some(&Version::new(2, 0, 0)), label: None };
         with_blocks(&source(NAME, old), &[block], false)
     }
 
@@ -180,9 +148,25 @@ mod tests {
             ("|# 1.45.0 (May)\n\n## 1.44.0\n", "## NEW\n\n"),
             ("# Changelog of app 2.0\n\n|### [1.0.1](link)\n", "## NEW\n\n"),
             ("# Log\n\n|## 2026-01-02\n", "## NEW\n\n"),
+            (
+                "# Log\n\n## Upgrading from Python 3.8\n\n## [2.0.0] - Unreleased\n\n|### Version 1.2.0\n",
+                "## NEW\n\n",
+            ),
+            ("|# Changes in 1.2.0\n\n# Changes in 1.1.0\n", "## NEW\n\n"),
+            ("|# 1.2.0 (breaking changes)\n\n# 1.1.0\n", "## NEW\n\n"),
+            ("# Log\n\n## Unreleased\n\n### Added\n\n|## January\n", "## NEW\n\n"),
+            ("# Log\n\n|<a name=\"1.2.0\"></a>\n## <small>1.2.0</small>\n", "## NEW\n\n"),
+            ("---\n1.0: x\n---\n\n|### a@1.2.0\n", "## NEW\n\n"),
+            ("```\n<!-- semifold:release:end -->\n```\n\n|## 1.0.0\n", "## NEW\n\n"),
         ] {
             assert_eq!(added(&old.replace('|', "")).unwrap(), old.replace('|', want));
         }
+    }
+
+    #[test]
+    fn only_the_heading_of_a_release_gives_a_version() {
+        let text = "## [2.0.0] - Unreleased\n## Upgrading from Python 3.8\n## 15.01.2024 - 1.2.0\n## 1.1.0\n";
+        assert_eq!(newest_version(text, None), Some(Version::new(1, 2, 0)));
     }
 
     #[test]
@@ -200,7 +184,7 @@ mod tests {
 
     #[test]
     fn a_shared_changelog_tells_packages_apart() {
-        let version = &Version::new(1, 0, 0);
+        let version = Some(&Version::new(1, 0, 0));
         let blocks = [("## v1.0.0", "a"), ("## a-b-v2.0.0", "a-b"), ("Words.", "c")];
         let blocks = blocks.map(|(text, label)| Block { text, version, label: Some(label) });
         let text = with_blocks(&source(NAME, ""), &blocks, false).unwrap();

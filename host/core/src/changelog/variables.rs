@@ -7,14 +7,16 @@ use minijinja::{Value, context};
 use super::summary;
 use crate::{
     changeset::Changeset,
-    plan::{Plan, Reason, Release},
+    plan::{Bond, Plan, Reason, Release},
     workspace::Package,
 };
 
-/// Where the changesets came from.
+/// When a release is made, and where its changesets came from.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     pub repository: Option<Repository>,
+    /// The day of the release in UTC, as `2026-01-02`.
+    pub date: String,
     /// The commit that added each changeset, by the changeset's id.
     pub commits: HashMap<String, Commit>,
 }
@@ -58,17 +60,17 @@ impl Repository {
     }
 }
 
-pub fn release(plan: &Plan, repository: Option<&Repository>) -> Value {
-    let repository = repository.map(|repository @ Repository { server, owner, name }| {
+pub fn release(plan: &Plan, History { repository, date, .. }: &History) -> Value {
+    let repository = repository.as_ref().map(|repository @ Repository { server, owner, name }| {
         let host = server.split_once("://").map_or(server.as_str(), |(_, host)| host);
         context! { host, owner, name, web_url => repository.web_url(), commit => () }
     });
-    context! { plan => self::plan(plan, Value::from(())), repository, ci => () }
+    context! { plan => self::plan(plan, Value::from(())), repository, date, ci => () }
 }
 
 /// For branch names and titles, where a missing common version must not print as "none".
-pub fn release_for_names(plan: &Plan) -> Value {
-    context! { plan => self::plan(plan, Value::UNDEFINED), repository => (), ci => () }
+pub fn release_for_names(plan: &Plan, date: &str) -> Value {
+    context! { plan => self::plan(plan, Value::UNDEFINED), repository => (), date, ci => () }
 }
 
 fn plan(plan: &Plan, no_common_version: Value) -> Value {
@@ -100,7 +102,12 @@ fn reason(plan: &Plan, reason: &Reason) -> Value {
         Reason::Changeset { changeset, .. } => {
             context! { kind => "changeset", changeset => plan.changesets[*changeset].id }
         }
-        Reason::Shared(source) => context! { kind => "shared_version_propagation", source },
+        Reason::First => context! { kind => "first" },
+        Reason::Graduation => context! { kind => "graduation" },
+        Reason::Bound { bond: Bond::Group(group), .. } => context! { kind => "group", group },
+        Reason::Bound { bond: Bond::Source(source), .. } => {
+            context! { kind => "shared_version_propagation", source }
+        }
         Reason::Dependency { dependency, .. } => {
             let (dependency, next_version) = plan.outcome(*dependency);
             context! { kind => "dependency_propagation", dependency, next_version }

@@ -72,7 +72,7 @@ fn set_channel(package: &mut dyn TableLike, channel: Option<&str>, bump: Option<
 /// Sets a string, keeping any comment beside it, or removes the key.
 pub(super) fn set(table: &mut dyn TableLike, key: &str, text: Option<&str>) {
     match (table.get_mut(key).and_then(Item::as_value_mut), text) {
-        (_, None) => _ = table.remove(key),
+        (_, None) => remove(table, key),
         (None, Some(text)) => _ = table.insert(key, text.into()),
         (Some(old), Some(text)) if old.as_str() != Some(text) => {
             let decor = old.decor().clone();
@@ -80,6 +80,34 @@ pub(super) fn set(table: &mut dyn TableLike, key: &str, text: Option<&str>) {
             *old.decor_mut() = decor;
         }
         (Some(_), Some(_)) => {}
+    }
+}
+
+/// The comment lines above the key stay, since they may be about more than the key.
+fn remove(table: &mut dyn TableLike, key: &str) {
+    let text = |raw: Option<&toml_edit::RawString>| {
+        raw.and_then(|raw| raw.as_str()).unwrap_or_default().to_owned()
+    };
+    let above = text(table.key(key).and_then(|key| key.leaf_decor().prefix()));
+    let values = |table: &dyn TableLike| {
+        Vec::from_iter(
+            table.iter().filter(|(_, item)| item.is_value()).map(|(name, _)| name.to_owned()),
+        )
+    };
+    let place = values(table).iter().position(|name| name == key);
+    table.remove(key);
+    let (Some(place), Some((comments, _))) =
+        (place, above.rsplit_once('\n').filter(|_| above.contains('#')))
+    else {
+        return;
+    };
+    let names = values(table);
+    if let Some(mut next) = names.get(place).and_then(|name| table.key_mut(name)) {
+        let own = text(next.leaf_decor().prefix());
+        next.leaf_decor_mut().set_prefix(format!("{comments}\n{own}"));
+    } else if let Some(last) = names.last().and_then(|name| table.get_mut(name)?.as_value_mut()) {
+        let own = text(last.decor().suffix());
+        last.decor_mut().set_suffix(format!("{own}\n{comments}"));
     }
 }
 
@@ -116,6 +144,16 @@ mod tests {
             apply(&source("config.toml", text), &changes).unwrap(),
             "\u{feff}# é\r\n[packages.a]\r\n\tchannel = \"rc\" # note\r\n\r\n\
              [packages.\"@b/c\"]\r\npath = \"c\"\r\nresolver = \"x\"\r\n\r\n[resolver.x]\r\n"
+        );
+    }
+
+    #[test]
+    fn comments_above_a_removed_key_stay() {
+        let text = "[packages.a]\n  # one\n  channel = 'b'\n  path = 'a' # two\n\n  # three\n  channel-bump = 'minor'\n";
+        assert_eq!(
+            apply(&source("config.toml", text), &[Change::ClearChannel { id: "a".into() }])
+                .unwrap(),
+            "[packages.a]\n  # one\n  path = 'a' # two\n\n  # three\n"
         );
     }
 

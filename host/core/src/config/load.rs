@@ -1,6 +1,9 @@
 //! Reads the config, and reports all of its faults at once.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::{
@@ -22,7 +25,8 @@ impl Config {
         let mut table = DeTable::parse(&source.text)
             .map_err(|error| syntax_error(&source, error.message(), error.span()))?
             .into_inner();
-        let mut reader = Reader { file: &file, notes, errors: Error::default() };
+        let mut reader =
+            Reader { file: &file, notes, errors: Error::default(), unread: BTreeSet::new() };
         let mut take = |key: &str| table.remove(key);
         let branches = take("branches");
         if branches.is_none() {
@@ -38,6 +42,8 @@ impl Config {
             tags: reader.entries("tags", take("tags")),
             changelog: reader.value(&["changelog"], take("changelog")).unwrap_or_default(),
             packages: reader.entries("packages", take("packages")),
+            groups: reader.entries("groups", take("groups")),
+            check: reader.value(&["check"], take("check")).unwrap_or_default(),
             resolver: reader.entries("resolver", take("resolver")),
             plugins: reader.entries("plugins", take("plugins")),
             file: file.clone(),
@@ -45,9 +51,16 @@ impl Config {
         for (key, _) in &table {
             reader.unknown(&[key.get_ref()]);
         }
-        reader.errors.or(())?;
-        config.validate(builtins)?;
-        Ok(config)
+        // What names an entry that could not be read is not wrong for that.
+        let Reader { mut errors, unread, .. } = reader;
+        let faults = Error::both(config.validate(builtins), config.group_members())
+            .err()
+            .unwrap_or_default();
+        let follows_from_another = |problem: &Problem| {
+            problem.message.split('`').nth(1).is_some_and(|name| unread.contains(name))
+        };
+        errors.0.extend(faults.0.into_iter().filter(|problem| !follows_from_another(problem)));
+        errors.or(config)
     }
 
     fn validate(&self, builtins: &[&str]) -> Result<()> {
@@ -57,7 +70,7 @@ impl Config {
         let invalid =
             |message: String, help: &str| Problem::error("config::invalid", message).help(help);
 
-        if self.branches.base == self.branches.release {
+        if self.branches.base == self.branches.release && !self.branches.base.is_empty() {
             let message = "the release branch is the same as the base branch".into();
             fault(
                 &["branches", "release"],
@@ -176,6 +189,8 @@ struct Reader<'a> {
     file: &'a ConfigFile,
     notes: &'a Notes,
     errors: Error,
+    /// The keys of the entries that have a fault.
+    unread: BTreeSet<String>,
 }
 
 impl Reader<'_> {
@@ -211,6 +226,7 @@ impl Reader<'_> {
                 &keys.iter().copied().chain(below.iter().map(String::as_str)).collect::<Vec<_>>(),
             );
         }
+        self.unread.extend(keys.get(1).filter(|_| result.is_err()).map(|key| key.to_string()));
         self.errors.take(result.map_err(|error| {
             let place = error
                 .span()
@@ -303,6 +319,16 @@ mod tests {
                 "config::invalid p",
                 "config::invalid rust",
             ]
+        );
+    }
+
+    #[test]
+    fn a_fault_of_form_hides_no_other_and_causes_none() {
+        let text =
+            "[packages.a]\npath = 1\n[packages.b]\npath = 'b'\nresolver = 'y'\ndepends-on = ['a']";
+        assert_eq!(
+            marked(&parse(text).0.unwrap_err()),
+            ["config::invalid 1", "config::unknown-ecosystem resolver"]
         );
     }
 

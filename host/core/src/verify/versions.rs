@@ -49,7 +49,8 @@ impl PlannedVersions {
             _ => ["", ".0", ".0.0"].map(|zeros| format!("{}{zeros}", up(major))).into(),
         });
         self.old_prereleases.insert(current.pre.to_string());
-        self.new_prereleases.insert(version.pre.to_string());
+        // The host's own have a name and a counter, so a forged plan cannot bring in a plain word.
+        self.new_prereleases.extend(Some(version.pre.to_string()).filter(|pre| pre.contains('.')));
     }
 
     pub fn only_versions_change(&self, before: &str, after: &str) -> Result<(), Change> {
@@ -74,32 +75,36 @@ impl PlannedVersions {
                 (old.at, new.at) = (old.at + lines, new.at + lines);
             }
             let (was, is) = (old.piece(), new.piece());
-            let is_prerelease =
-                |known: &HashSet<String>, piece: &str| !piece.is_empty() && known.contains(piece);
-            let (goes, comes) = (
-                is_prerelease(&self.old_prereleases, was),
-                is_prerelease(&self.new_prereleases, is),
-            );
-            let (old_step, new_step) = match (comparators(was), comparators(is)) {
-                _ if was.is_empty() && is.is_empty() => return Ok(()),
-                _ if was == is || (goes && comes) => (was.len(), is.len()),
-                (Some(from), Some(to)) => match self.range_fault(&from, &to) {
-                    None => (was.len(), is.len()),
-                    Some(cause) => return Err(old.change(was, cause)),
+            let (old_step, new_step) = match self.lone_prerelease(&old, &new) {
+                Some(steps) => steps,
+                None if was.is_empty() && is.is_empty() => return Ok(()),
+                None if was == is => (was.len(), is.len()),
+                None => match comparators(was).zip(comparators(is)) {
+                    Some((from, to)) => match self.range_fault(&from, &to) {
+                        None => (was.len(), is.len()),
+                        Some(cause) => return Err(old.change(was, cause)),
+                    },
+                    // The `>` of a tag looks like an operator where a number follows it.
+                    None if was.starts_with('>') && is.starts_with('>') => (1, 1),
+                    None => {
+                        let line = new.rest().lines().next().unwrap_or_default();
+                        let line: String = line.chars().take(60).collect();
+                        let cause = format!("changes more than a version, to {line:?}");
+                        return Err(old.change(was, cause));
+                    }
                 },
-                // A part of a version that stands alone may go or come, but no word may take its place.
-                _ if goes && !is.starts_with(is_word) => (was.len(), 0),
-                _ if comes && !was.starts_with(is_word) => (0, is.len()),
-                _ => {
-                    let line: String =
-                        new.rest().lines().next().unwrap_or_default().chars().take(60).collect();
-                    return Err(
-                        old.change(was, format!("changes more than a version, to {line:?}"))
-                    );
-                }
             };
             (old.at, new.at) = (old.at + old_step, new.at + new_step);
         }
+    }
+
+    /// The lengths of a prerelease part that stands alone and goes, and of one that comes.
+    fn lone_prerelease(&self, old: &Cursor, new: &Cursor) -> Option<(usize, usize)> {
+        let (was, is) = (old.whole_value()?, new.whole_value()?);
+        let is_known =
+            |parts: &HashSet<String>, part: &str| part.is_empty() || parts.contains(part);
+        let fits = is_known(&self.old_prereleases, was) && is_known(&self.new_prereleases, is);
+        (was != is && fits).then_some((was.len(), is.len()))
     }
 
     fn range_fault(&self, from: &[Comparator], to: &[Comparator]) -> Option<String> {
@@ -119,7 +124,7 @@ impl PlannedVersions {
         }
         fresh.find_map(|part| {
             let number = part.number();
-            let is_upper_bound = part.operator == "<" || part.bracket == ")";
+            let is_upper_bound = part.operator == "<" || matches!(part.bracket, ")" | "[");
             let planned = self.versions.contains(number)
                 || (is_upper_bound && self.upper_bounds.contains(number.trim_end_matches("-0")));
             if !planned {
@@ -152,6 +157,20 @@ impl<'a> Cursor<'a> {
 
     fn at_line_start(&self) -> bool {
         self.at == 0 || self.text[..self.at].ends_with('\n')
+    }
+
+    /// The characters of a version that come next, if they are the whole of a value: what is in an
+    /// element or in quotes, or what follows a `=` or `:`.
+    fn whole_value(&self) -> Option<&'a str> {
+        let before = &self.text[..self.at];
+        before
+            .strip_suffix(' ')
+            .unwrap_or(before)
+            .ends_with(['>', '"', '\'', '=', ':'])
+            .then_some(())?;
+        let (value, after) =
+            self.rest().split_at(self.rest().find(|c| !is_token(c)).unwrap_or(self.rest().len()));
+        (after.is_empty() || after.starts_with(['<', '"', '\'', '\r', '\n'])).then_some(value)
     }
 
     /// The range, word or character that comes next. A word takes the digits in it and the numbers
@@ -198,6 +217,8 @@ impl<'a> Comparator<'a> {
     }
 
     fn read(mut rest: &'a str, first: bool) -> Option<(Self, &'a str)> {
+        // As in `(,2.0)`, which has no lower bound.
+        let is_open_interval = first && rest.starts_with(',');
         // Bounded, so that a long run of operators or spaces is not scanned again from each of them.
         let mut take = |most: usize, wanted: &dyn Fn(char) -> bool| {
             let taken;
@@ -205,7 +226,8 @@ impl<'a> Comparator<'a> {
                 .split_at(rest.bytes().take(most).take_while(|&byte| wanted(byte.into())).count());
             taken
         };
-        let separator = take(if first { 0 } else { 8 }, &|c| " ,|-".contains(c));
+        let separator =
+            take(if first && !is_open_interval { 0 } else { 8 }, &|c| " ,|-".contains(c));
         let operator = take(3, &|c| "^~<>=!".contains(c));
         take(if operator.is_empty() { 0 } else { 8 }, &|c| c == ' ');
         let starts =
@@ -220,16 +242,17 @@ impl<'a> Comparator<'a> {
             end += if rest[end..].starts_with("*.*") { 2 } else { 1 };
         }
         let (token, rest) = rest.split_at(end);
-        let (bracket, rest) =
-            rest.split_at(usize::from(separator.contains(',') && rest.starts_with([')', ']'])));
-        Some((Self { separator, operator, token, bracket }, rest))
+        let (bracket, rest) = rest
+            .split_at(usize::from(separator.contains(',') && rest.starts_with([')', ']', '['])));
+        (!is_open_interval || (separator.trim() == "," && !bracket.is_empty()))
+            .then_some((Self { separator, operator, token, bracket }, rest))
     }
 
     /// The `.*` or `.x.x` at the end of the token.
     fn wildcards(&self) -> &'a str {
         let mut stem = self.token;
         while let Some(shorter) =
-            [".*", ".x", ".X"].iter().find_map(|wildcard| stem.strip_suffix(wildcard))
+            [".*", ".x", ".X", ".+"].iter().find_map(|wildcard| stem.strip_suffix(wildcard))
         {
             stem = shorter;
         }
@@ -265,9 +288,12 @@ mod tests {
 
     fn passes(before: &str, after: &str) -> bool {
         let mut planned = PlannedVersions::default();
-        for (current, next, spelling) in
-            [("1.0.0-beta.3", "2.1.0", "2.1.0"), ("0.3.0", "0.4.0-rc.0+7", "0.4.0rc0")]
-        {
+        for (current, next, spelling) in [
+            ("1.0.0-beta.3", "2.1.0", "2.1.0"),
+            ("0.3.0", "0.4.0-rc.0+7", "0.4.0rc0"),
+            ("5.0.0-7", "5.0.0-pre-view.0", "5.0.0-pre-view.0"),
+            ("6.0.0", "6.0.1-word", "6.0.1-word"),
+        ] {
             planned.add(
                 &current.parse().unwrap(),
                 &Spelled::new(next.parse().unwrap(), spelling.into()).unwrap(),
@@ -289,6 +315,8 @@ mod tests {
             ("'^1 || ^0.9'", "'^2.1.0'"),
             ("'1.x' '==1.0.*' '1.*.*'", "'2.x' '==2.1.*' '2.*.*'"),
             ("'1.0.0 - 1.9.0'", "'2.1.0 - 2'"),
+            ("'1.+' '(,2.0)' '[1.0,2.0['", "'2.+' '(,3.0)' '[2.1.0,3.0['"),
+            ("<s>7</s><s>7</s>", "<s>pre-view.0</s><s></s>"),
             ("<v>[1.0,1.9]</v>", "<v>[2.1.0,3.0)</v>"),
             ("<s>beta.3</s><t></t><u>beta.3</u>", "<s></s><t>rc.0</t><u>rc.0</u>"),
             ("{\"v\": \"1.0.0\", \"a\": [1, 5]}", "{\n\t\"v\": \"2.1.0\",\n\t\"a\": [\n1,\n5]}\n"),
@@ -320,6 +348,8 @@ mod tests {
             ("{\"v\": \"a\\\" b\"}", "{\"v\": \"a\\\"b\"}"),
             ("{// a\n\"b\": 1\n}", "{// a \"b\": 1\n}"),
             ("run beta.3", "run evil"),
+            ("'run beta.3'", "'run rc.0'"),
+            ("'beta.3'", "'word'"),
         ] {
             assert!(!passes(before, after), "{before} to {after}");
         }

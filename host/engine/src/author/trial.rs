@@ -92,7 +92,9 @@ impl<'a> Trial<'a> {
             let mut result = work(&session);
             let mut given = session.take_notes();
             let errors = result.as_mut().err().into_iter().flat_map(|error| &mut error.0);
-            errors.chain(&mut given).for_each(|problem| session.illustrate(problem));
+            errors
+                .chain(&mut given)
+                .for_each(|problem| session.illustrate(std::slice::from_mut(problem)));
             given.retain(|note| !notes.contains(note));
             notes.extend(given);
             result
@@ -113,7 +115,8 @@ impl<'a> Trial<'a> {
     }
 
     fn release(&self, session: &Session) -> Result<Outcome> {
-        let (planned, saved, changes) = release::prepare(&Project::open(session)?)?;
+        let (planned, saved, changes) =
+            release::prepare(&Project::open(session)?, &Default::default())?;
         let edited: std::collections::HashSet<_> = saved.edits.iter().map(|it| &it.path).collect();
         let changes = changes.into_iter().filter(|change| edited.contains(&change.path));
         let files = changes.filter_map(|change| Some((change.path, change.after?.as_str().into())));
@@ -121,7 +124,12 @@ impl<'a> Trial<'a> {
             .map(|(package, release)| (package.id().into(), release.next.version.to_string()));
 
         let workspace = planned.plan.workspace.clone();
-        let idle = Plan { workspace, changesets: Vec::new(), releases: BTreeMap::new() };
+        let idle = Plan {
+            workspace,
+            changesets: Vec::new(),
+            releases: BTreeMap::new(),
+            is_snapshot: false,
+        };
         let plugin = planned.plugins.0.get(&self.subject.id).map(|loaded| &loaded.plugin);
         let idle_edits = plugin.map_or(Ok(Vec::new()), |plugin| plugin.plan_edits(&idle));
         Ok(Outcome {

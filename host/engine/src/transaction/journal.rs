@@ -17,7 +17,7 @@ use super::disk::{At, Disk};
 /// The format that this release writes. It must go on reading every earlier one.
 const FORMAT: u32 = 1;
 
-pub const FILE: At = At::State("journal");
+const FILE: At = At::State("journal");
 const DRAFT: At = At::State("journal.draft");
 const FOLDER: At = At::State(".");
 
@@ -153,6 +153,7 @@ impl Journal {
     pub(super) fn store(disk: &impl Disk, record: &Record) -> Result<()> {
         let line =
             Content::Text(serde_json::to_string(record).expect("a record is plain data").into());
+        removed(disk, DRAFT)?;
         let stored = disk.create(DRAFT, &line, None).and_then(|()| disk.sync(DRAFT));
         Ok(stored
             .and_then(|()| disk.rename(DRAFT, FILE))
@@ -166,19 +167,35 @@ impl Journal {
         Ok(disk.append(FILE, line.as_bytes()).map_err(failed)?)
     }
 
+    /// The run that began the journal may have been killed before it synced it.
+    pub(super) fn sync(disk: &impl Disk) -> Result<()> {
+        Ok(disk.sync(FILE).and_then(|()| disk.sync(FOLDER)).map_err(failed)?)
+    }
+
+    pub(super) fn set_aside(disk: &impl Disk) -> Result<()> {
+        match disk.rename(FILE, At::State("journal.discarded")) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            result => Ok(result.and_then(|()| disk.sync(FOLDER)).map_err(failed)?),
+        }
+    }
+
     pub(super) fn remove(disk: &impl Disk) -> Result<()> {
-        let removed = |at| match disk.remove(at) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-            result => result.map(|()| true).map_err(failed),
-        };
-        removed(DRAFT)?;
-        if removed(FILE)? {
+        removed(disk, DRAFT)?;
+        if removed(disk, FILE)? {
             disk.sync(FOLDER).map_err(failed)?;
         }
         Ok(())
     }
 }
 
-pub(super) fn failed(error: io::Error) -> Problem {
+/// Whether there was anything to remove.
+fn removed(disk: &impl Disk, at: At) -> Result<bool, Problem> {
+    match disk.remove(at) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        result => result.map(|()| true).map_err(failed),
+    }
+}
+
+fn failed(error: io::Error) -> Problem {
     super::failed("keep", &"the journal in Git's folder")(error)
 }

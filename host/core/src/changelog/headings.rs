@@ -1,0 +1,148 @@
+//! Tells the headings of releases from the other headings that people put in a changelog.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
+
+use crate::{
+    text::split_bom,
+    version::{self, Version},
+};
+
+#[derive(Clone, Copy)]
+pub struct Heading<'a> {
+    /// Where its line starts, or that of an anchor just above it.
+    pub start: usize,
+    pub line: &'a str,
+    level: HeadingLevel,
+}
+
+/// The top level of a Markdown file.
+pub struct Outline<'a> {
+    /// Without an "Unreleased" section's own headings.
+    headings: Vec<Heading<'a>>,
+    code: Vec<Range<usize>>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let (bom, body) = split_bom(text);
+        let mut outline = Self { headings: Vec::new(), code: Vec::new() };
+        // Only at the start are two rules front matter.
+        let options = if body.starts_with("---") {
+            Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
+        } else {
+            Options::empty()
+        };
+        let line_start = |at: usize| body[..at].rfind('\n').map_or(0, |end| end + 1);
+        let (mut depth, mut unreleased) = (0, None);
+        for (event, span) in Parser::new_ext(body, options).into_offset_iter() {
+            depth += i32::from(matches!(event, Event::Start(_)))
+                - i32::from(matches!(event, Event::End(_)));
+            match event {
+                Event::Start(Tag::CodeBlock(_)) => {
+                    outline.code.push(bom.len() + span.start..bom.len() + span.end)
+                }
+                Event::Start(Tag::Heading { level, .. }) if depth == 1 => {
+                    let (line, own) = (
+                        body[span.clone()].lines().next().unwrap_or_default(),
+                        line_start(span.start),
+                    );
+                    let above = line_start(body[..own].trim_end().len());
+                    let is_anchored = body[above..own].starts_with("<a ")
+                        && body[above..own].trim_end().ends_with("</a>");
+                    if line.to_lowercase().contains("unreleased") {
+                        unreleased = Some(level);
+                    } else if unreleased.is_none_or(|outer| level <= outer)
+                        || version_in(line).is_some()
+                    {
+                        unreleased = None;
+                        outline.headings.push(Heading {
+                            start: bom.len() + if is_anchored { above } else { own },
+                            line,
+                            level,
+                        });
+                    }
+                }
+                _ => {}
+            }
+        }
+        outline
+    }
+
+    pub fn is_code(&self, at: usize) -> bool {
+        self.code
+            .get(self.code.partition_point(|block| block.end <= at))
+            .is_some_and(|block| block.contains(&at))
+    }
+
+    /// The headings that start with a version or a date, but for those inside another release.
+    pub fn releases(&self) -> Vec<Heading<'a>> {
+        let mut releases: Vec<Heading> = Vec::new();
+        for heading in &self.headings {
+            let is_inside = releases
+                .last()
+                .is_some_and(|last| heading.level > last.level.max(HeadingLevel::H2));
+            let is_dated = words(heading.line).next().is_some_and(|word| {
+                word.len() >= 8 && word.starts_with(|c: char| c.is_ascii_digit())
+            });
+            // Some tools give patch releases a lower heading than the others.
+            let is_numbered = words(heading.line).next().and_then(version_of).is_some();
+            if is_numbered || (!is_inside && (is_dated || version_in(heading.line).is_some())) {
+                releases.push(*heading);
+            }
+        }
+        releases
+    }
+
+    /// Where the newest release starts. If none is recognised, the first heading after the title does.
+    pub fn newest_release(&self) -> Option<usize> {
+        let has_title = self.headings.first().is_some_and(|first| {
+            first.level == HeadingLevel::H1 || !first.line.contains(|c: char| c.is_ascii_digit())
+        });
+        self.releases()
+            .first()
+            .or(self.headings.get(usize::from(has_title)))
+            .map(|heading| heading.start)
+    }
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    let words = line.split(|c: char| c.is_whitespace() || "#[]`*()<>:,".contains(c));
+    words.filter(|word| word.contains(char::is_alphanumeric) && *word != "small")
+}
+
+/// `1.2.0`, `v1.2`, or a tag such as `name@1.2.0` or `name-v1.2.0`. `15.01.2024` is a date.
+fn version_of(word: &str) -> Option<Version> {
+    let tagged = ["@", "-v", "/v"].iter().filter_map(|mark| Some(word.rsplit_once(mark)?.1));
+    let found = [word]
+        .into_iter()
+        .chain(tagged)
+        .find_map(|text| version::lenient(text.trim_start_matches(['v', 'V'])))?;
+    (found.patch < 1900 || found.major > 31 || found.minor == 0 || word.starts_with('v'))
+        .then_some(found)
+}
+
+/// The version of a release heading. It is among the first three words, and after the second it has
+/// all three numbers: "Changes in 1.2.0" is a release, and "Moving to 3.8" is not.
+pub fn version_in(line: &str) -> Option<Version> {
+    let mut first = words(line).take(3).enumerate();
+    first.find_map(|(index, word)| {
+        version_of(word).filter(|_| index < 2 || word.matches('.').count() >= 2)
+    })
+}
+
+/// Whether a heading has `label` as a word, or as the start of a tag.
+pub fn names(line: &str, label: &str) -> bool {
+    let is_edge = |c: char| c.is_whitespace() || "#[]`*()".contains(c);
+    line.match_indices(label).filter(|(at, _)| *at == 0 || line[..*at].ends_with(is_edge)).any(
+        |(at, _)| {
+            let rest = line[at + label.len()..].split(is_edge).next().unwrap_or_default();
+            rest.is_empty()
+                || rest
+                    .strip_prefix(['-', '@', '/'])
+                    .and_then(|rest| version::lenient(rest.trim_start_matches('v')))
+                    .is_some()
+        },
+    )
+}

@@ -1,0 +1,376 @@
+//! Spreads a release through the graph in rounds, with one call to each plugin in a round.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use semver::Prerelease;
+
+use super::{Bond, Cause, Reason, Release, Request, bonds::Bonds};
+use crate::{
+    Error, Problem, Result,
+    changeset::Changeset,
+    config::{Config, Dependents},
+    ecosystem::{Judge, Proposal, Question, Spelled, Trigger},
+    version::{self, Level, Version},
+    workspace::{Package, Workspace},
+};
+
+/// When a new version releases one dependent: always, or if this range does not admit it.
+type Condition<'a> = Result<Cause, &'a String>;
+
+/// All that is known before the first round. Every list is by position in the workspace.
+pub struct Planner<'a> {
+    config: &'a Config,
+    packages: &'a [Package],
+    judge: &'a dyn Judge,
+    bonds: Bonds,
+    dependents: Vec<Vec<(usize, Condition<'a>)>>,
+    /// The highest level of each package's changesets.
+    levels: Vec<Option<Level>>,
+    /// Each package's changesets, and what the operator asks of it.
+    reasons: Vec<Vec<Reason>>,
+    /// The highest current version in each family.
+    highest: Vec<Option<&'a Version>>,
+    snapshot_forms: Option<Vec<Prerelease>>,
+    seeds: BTreeSet<usize>,
+}
+
+#[derive(Default)]
+struct Progress {
+    /// For each family that has a release, its level and the member that gave it.
+    families: HashMap<usize, (Level, usize)>,
+    settled: BTreeMap<usize, Spelled>,
+    /// The member whose release or level each of these packages follows.
+    followed: HashMap<usize, usize>,
+    triggers: HashMap<usize, BTreeMap<usize, Cause>>,
+    /// Whether a family's level rose after one of its members was settled.
+    is_outdated: bool,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        config: &'a Config,
+        workspace: &'a Workspace,
+        changesets: &[Changeset],
+        request: &Request,
+        judge: &'a dyn Judge,
+    ) -> Result<Self> {
+        let packages = &workspace.packages;
+        let positions = |ids: &[String]| {
+            let found = ids.iter().map(|id| versioned(workspace, id));
+            Error::all(found).map(BTreeSet::from_iter)
+        };
+        let (chosen, first, graduates) = (
+            positions(&request.packages)?,
+            positions(&request.first)?,
+            positions(&request.graduate)?,
+        );
+        let mut planner = Self {
+            config,
+            packages,
+            judge,
+            bonds: Bonds::new(config, workspace, &first)?,
+            dependents: dependents(config.release.dependents, workspace),
+            levels: vec![None; packages.len()],
+            reasons: vec![Vec::new(); packages.len()],
+            highest: vec![None; packages.len()],
+            snapshot_forms: None,
+            seeds: &first | &graduates,
+        };
+        for (package, &family) in packages.iter().zip(&planner.bonds.family) {
+            planner.highest[family] = planner.highest[family].max(package.current.as_ref());
+        }
+        first.iter().for_each(|&position| planner.reasons[position].push(Reason::First));
+        Error::both(planner.graduate(&graduates), planner.read(workspace, changesets))?;
+        let wanted = (0..packages.len()).filter(|at| {
+            planner.levels[*at].is_some() && (chosen.is_empty() || chosen.contains(at))
+        });
+        planner.seeds.extend(wanted);
+
+        if let Some(snapshot) = &request.snapshot {
+            let (mut accepted, forms) =
+                (snapshot.accepted_forms(packages, judge)?, snapshot.forms());
+            for members in workspace.sharing().into_values() {
+                let common = members.iter().map(|&member| accepted[member]).max().unwrap_or(0);
+                members.into_iter().for_each(|member| accepted[member] = common);
+            }
+            planner.snapshot_forms =
+                Some(accepted.into_iter().map(|form| forms[form].clone()).collect());
+        }
+        Ok(planner)
+    }
+
+    /// Those that are always released together leave their channel together.
+    fn graduate(&mut self, graduates: &BTreeSet<usize>) -> Result<()> {
+        let stable = graduates
+            .iter()
+            .filter(|&&position| self.current(position).pre.is_empty())
+            .map(|&position| {
+                let message = format!(
+                    "`{}` is at {}, which is no prerelease to graduate from",
+                    self.packages[position].id(),
+                    self.current(position)
+                );
+                Problem::error("plan::not-a-prerelease", message)
+                    .help("To keep it out of its channel, run `wasmfold config channel clear`.")
+            });
+        Error(stable.collect()).or(())?;
+        for team in BTreeSet::from_iter(graduates.iter().map(|&position| self.bonds.team[position]))
+        {
+            self.bonds.members[team]
+                .iter()
+                .for_each(|&member| self.reasons[member].push(Reason::Graduation));
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, workspace: &Workspace, changesets: &[Changeset]) -> Result<()> {
+        let mut errors = Error::default();
+        for (changeset, found) in changesets.iter().enumerate() {
+            for (entry, named) in found.entries.iter().enumerate() {
+                let position = versioned(workspace, &named.package)
+                    .map_err(|problem| problem.at(named.place.clone()));
+                let Some(position) = errors.take(position) else { continue };
+                self.levels[position] = self.levels[position].max(Some(named.level));
+                self.reasons[position].push(Reason::Changeset { changeset, entry });
+            }
+        }
+        errors.or(())
+    }
+
+    pub fn plan(self) -> Result<BTreeMap<usize, Release>> {
+        let mut progress = Progress::default();
+        loop {
+            let mut round = self.seeds.clone();
+            while !round.is_empty() {
+                self.gather(&mut round, &mut progress)?;
+                round = self.settle(&round, &mut progress)?;
+            }
+            if !progress.is_outdated {
+                return Ok(self.releases(progress));
+            }
+            // Only chosen packages lead here: one that is forced late brings its changesets along.
+            progress = Progress { families: progress.families, ..Progress::default() };
+        }
+    }
+
+    /// Adds the teams of a round's packages to it, and raises the levels of their families.
+    fn gather(&self, round: &mut BTreeSet<usize>, progress: &mut Progress) -> Result<()> {
+        let leaders: BTreeMap<_, _> =
+            round.iter().rev().map(|&position| (self.bonds.team[position], position)).collect();
+        for (team, leader) in leaders {
+            let joined = self.bonds.members[team].iter().filter(|&&member| round.insert(member));
+            progress.followed.extend(joined.map(|&member| (member, leader)));
+        }
+        let earlier: BTreeSet<_> = round
+            .iter()
+            .map(|&at| self.bonds.family[at])
+            .filter(|name| progress.families.contains_key(name))
+            .collect();
+        for &position in round.iter() {
+            let (name, own) = (self.bonds.family[position], self.own_level(position));
+            let family = progress.families.entry(name).or_insert((own, position));
+            if own > family.0 {
+                *family = (own, position);
+                progress.is_outdated |= earlier.contains(&name);
+            }
+        }
+        let mut disagreements = BTreeMap::new();
+        for &position in round.iter() {
+            let (level, source) = progress.families[&self.bonds.family[position]];
+            if self.own_level(position) < level {
+                progress.followed.entry(position).or_insert(source);
+            }
+            if let Err(problem) =
+                self.agree(position, progress.followed.get(&position).copied().unwrap_or(source))
+            {
+                disagreements.entry(self.bonds.family[position]).or_insert(problem);
+            }
+        }
+        Error(disagreements.into_values().collect()).or(())
+    }
+
+    fn agree(&self, position: usize, other: usize) -> Result<(), Problem> {
+        let settings = |at: usize| {
+            (
+                self.is_first(at),
+                self.channel(at).map(|channel| (channel, self.packages[at].channel_bump)),
+            )
+        };
+        if settings(position) == settings(other) {
+            return Ok(());
+        }
+        let (id, other_id) = (self.packages[position].id(), self.packages[other].id());
+        let bond = match self.bonds.between(position, other) {
+            Bond::Source(source) => {
+                format!("`{other_id}` and `{id}` share the version in {}", source.manifest)
+            }
+            Bond::Group(name) => {
+                format!("`{other_id}` and `{id}` get one version in the group `{name}`")
+            }
+        };
+        Err(if self.is_first(position) == self.is_first(other) {
+            Problem::error("plan::shared-channel", format!("{bond}, but their channels differ"))
+                .at(self.config.file.place(&["packages", id, "channel"]))
+                .help("Give them the same `channel` and `channel-bump`, with `wasmfold config channel set`.")
+        } else {
+            Problem::error(
+                "plan::shared-first",
+                format!("{bond}, which one would raise and the other keep"),
+            )
+            .help("Leave out `--first`, or add `--package` to release the new package by itself.")
+        })
+    }
+
+    /// Settles the versions of a round, and gives the next round.
+    fn settle(&self, round: &BTreeSet<usize>, progress: &mut Progress) -> Result<BTreeSet<usize>> {
+        let (mut errors, mut by_ecosystem) = (Error::default(), BTreeMap::<&str, Vec<_>>::new());
+        for &position in round {
+            let current = self.current(position);
+            if self.is_first(position) {
+                progress.settled.insert(
+                    position,
+                    Spelled { version: current.clone(), spelling: current.to_string() },
+                );
+            } else if let Some(proposal) = errors.take(self.proposal(position, progress)) {
+                by_ecosystem
+                    .entry(&self.packages[position].ecosystem)
+                    .or_default()
+                    .push((position, proposal));
+            }
+        }
+        let mut triggered = Vec::new();
+        for (ecosystem, proposals) in by_ecosystem {
+            let (positions, proposals): (Vec<usize>, Vec<Proposal>) = proposals.into_iter().unzip();
+            let (mut questions, mut askers) = (Vec::new(), Vec::new());
+            for (&position, proposal) in positions.iter().zip(&proposals) {
+                for (dependent, condition) in &self.dependents[position] {
+                    match condition {
+                        Ok(cause) => triggered.push((*dependent, position, cause.clone())),
+                        Err(requirement) => {
+                            questions
+                                .push(Question { requirement, version: proposal.next.clone() });
+                            askers.push((*dependent, position, *requirement));
+                        }
+                    }
+                }
+            }
+            let verdicts = self.judge.judge(ecosystem, &proposals, &questions)?;
+            for (position, release) in positions.into_iter().zip(verdicts.releases) {
+                progress.settled.extend(errors.take(release).map(|release| (position, release)));
+            }
+            let unmatched = askers
+                .into_iter()
+                .zip(verdicts.answers)
+                .filter(|(_, answer)| *answer == Some(false));
+            triggered.extend(
+                unmatched.map(|((from, to, range), _)| (from, to, Cause::Unmatched(range.clone()))),
+            );
+        }
+
+        let mut next = BTreeSet::new();
+        triggered.sort();
+        for (dependent, dependency, cause) in triggered {
+            progress.triggers.entry(dependent).or_default().entry(dependency).or_insert(cause);
+            if self.packages[dependent].current.is_some()
+                && !progress.settled.contains_key(&dependent)
+            {
+                next.insert(dependent);
+            }
+        }
+        errors.or(next)
+    }
+
+    fn proposal(&self, position: usize, progress: &Progress) -> Result<Proposal<'a>, Problem> {
+        let (package, family, current) =
+            (&self.packages[position], self.bonds.family[position], self.current(position));
+        let (id, from, level) =
+            (package.id(), self.highest[family].unwrap_or(current), progress.families[&family].0);
+        let next = version::next(from, level, self.channel(position), package.channel_bump).map_err(|cause| {
+            Problem::error("plan::no-next-version", format!("`{id}` cannot be released: {cause}"))
+                .at(self.config.file.place(&["packages", id, "channel"]))
+                .help("Choose a channel that sorts after its current one, raise the level, or correct its version.")
+        })?;
+        let pre =
+            self.snapshot_forms.as_ref().map_or(next.pre.clone(), |forms| forms[position].clone());
+        Ok(Proposal {
+            id,
+            info: &package.info,
+            current,
+            next: Version { pre, build: current.build.clone(), ..next },
+        })
+    }
+
+    fn releases(mut self, mut progress: Progress) -> BTreeMap<usize, Release> {
+        let releases = progress.settled.into_iter().map(|(position, next)| {
+            let mut reasons = std::mem::take(&mut self.reasons[position]);
+            let followed = progress.followed.get(&position);
+            reasons.extend(followed.map(|&with| Reason::Bound {
+                with,
+                bond: self.bonds.between(position, with).clone(),
+            }));
+            let triggers = progress.triggers.remove(&position).into_iter().flatten();
+            reasons.extend(
+                triggers.map(|(dependency, cause)| Reason::Dependency { dependency, cause }),
+            );
+            let level = progress.families[&self.bonds.family[position]].0;
+            (position, Release { current: self.current(position).clone(), next, level, reasons })
+        });
+        releases.collect()
+    }
+
+    fn current(&self, position: usize) -> &'a Version {
+        self.packages[position].current.as_ref().expect("only a package with a version is released")
+    }
+
+    fn own_level(&self, position: usize) -> Level {
+        self.levels[position].unwrap_or(Level::Patch)
+    }
+
+    fn is_first(&self, position: usize) -> bool {
+        self.reasons[position].first() == Some(&Reason::First)
+    }
+
+    /// A snapshot has a prerelease part of its own.
+    fn channel(&self, position: usize) -> Option<&'a str> {
+        let leaves = self.snapshot_forms.is_some()
+            || self.reasons[position].first() == Some(&Reason::Graduation);
+        self.packages[position].reference.channel.as_deref().filter(|_| !leaves)
+    }
+}
+
+/// The position of a package, which must have a version.
+fn versioned(workspace: &Workspace, id: &str) -> Result<usize, Problem> {
+    let position = workspace.find(id)?;
+    let package = &workspace.packages[position];
+    package.current.as_ref().map(|_| position).ok_or_else(|| {
+        let manifest =
+            package.info.place.as_ref().map_or("its manifest", |place| place.path.as_str());
+        Problem::error("plan::no-version", format!("`{id}` has no version to raise"))
+            .help(format!("Give it one in {manifest}, or leave it out of the release."))
+    })
+}
+
+/// For each package, those that its release may release.
+fn dependents(policy: Dependents, workspace: &Workspace) -> Vec<Vec<(usize, Condition<'_>)>> {
+    let mut dependents = vec![Vec::new(); workspace.packages.len()];
+    for edge in &workspace.edges {
+        let condition = match (edge.trigger, policy) {
+            (Trigger::Never, _) => None,
+            (Trigger::Always, _) | (_, Dependents::Always) => Some(Ok(Cause::Always)),
+            (_, Dependents::Published) => {
+                edge.published.as_ref().or(edge.requirement.as_ref()).map(Err)
+            }
+            (_, Dependents::Unmatched) => edge.requirement.as_ref().map(Err),
+        };
+        dependents[edge.dependency].extend(
+            edge.dependent.filter(|&dependent| dependent != edge.dependency).zip(condition),
+        );
+    }
+    for (position, package) in workspace.packages.iter().enumerate() {
+        package
+            .depends_on
+            .iter()
+            .for_each(|&dependency| dependents[dependency].push((position, Ok(Cause::DependsOn))));
+    }
+    dependents
+}

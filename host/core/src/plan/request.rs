@@ -1,0 +1,71 @@
+//! What the operator asks of a release, beyond the changesets.
+
+use std::collections::BTreeMap;
+
+use semver::Prerelease;
+
+use crate::{
+    Result,
+    ecosystem::{Judge, Proposal},
+    version::{Channel, Version},
+    workspace::Package,
+};
+
+/// The default is the release of every changeset.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// If there are any, only these are released for their changesets, with whatever they force.
+    pub packages: Vec<String>,
+    /// These are released at the versions that they have.
+    pub first: Vec<String>,
+    /// These leave their channel.
+    pub graduate: Vec<String>,
+    pub snapshot: Option<Snapshot>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub tag: Channel,
+    /// The name of `HEAD`, in hex.
+    pub commit: String,
+    /// Its commit time, in seconds since 1970.
+    pub time: u64,
+}
+
+impl Snapshot {
+    /// The prerelease parts that a snapshot may have, best first. Some ecosystems know only a few
+    /// labels, each with a number.
+    pub(super) fn forms(&self) -> [Prerelease; 3] {
+        let Self { tag, commit, time } = self;
+        let forms = [format!("{tag}.g{commit:.7}"), format!("dev.{time}"), format!("alpha.{time}")];
+        forms.map(|form| form.parse().expect("its parts are checked"))
+    }
+
+    /// For each package, the first form that its plugin accepts, or the best if it accepts none.
+    pub(super) fn accepted_forms(
+        &self,
+        packages: &[Package],
+        judge: &dyn Judge,
+    ) -> Result<Vec<usize>> {
+        let forms = self.forms();
+        let mut by_ecosystem: BTreeMap<&str, (Vec<usize>, Vec<Proposal>)> = BTreeMap::new();
+        for (position, package) in packages.iter().enumerate() {
+            let Some(current) = &package.current else { continue };
+            let (positions, proposals) = by_ecosystem.entry(&package.ecosystem).or_default();
+            positions.push(position);
+            proposals.extend(forms.iter().cloned().map(|pre| {
+                let next =
+                    Version { pre, patch: current.patch.saturating_add(1), ..current.clone() };
+                Proposal { id: package.id(), info: &package.info, current, next }
+            }));
+        }
+        let mut accepted = vec![0; packages.len()];
+        for (ecosystem, (positions, proposals)) in by_ecosystem {
+            let verdicts = judge.judge(ecosystem, &proposals, &[])?.releases;
+            for (position, verdicts) in positions.into_iter().zip(verdicts.chunks(forms.len())) {
+                accepted[position] = verdicts.iter().position(Result::is_ok).unwrap_or(0);
+            }
+        }
+        Ok(accepted)
+    }
+}

@@ -1,0 +1,77 @@
+//! The `text` ecosystem: any folder with a `VERSION` file is a package.
+
+use wasmfold_sdk::{
+    Context, Diagnostic, Edits, File, Inspection, Member, Package, PackageRef, Plan, Plugin,
+    Result, Text, VersionSource, export, path,
+};
+
+const FILES: &str = "**/VERSION";
+
+pub struct TextFile;
+
+export!(TextFile);
+
+impl Plugin for TextFile {
+    const ID: &str = "text";
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    const READ_PATTERNS: &[&str] = &[FILES, "**/.*/**/VERSION"];
+
+    /// Other programs have files of that name too, so one that holds no version is passed over.
+    fn discover(cx: &Context) -> Result<Vec<Member>> {
+        let files = cx.list_files(FILES)?;
+        let folders =
+            files.iter().filter(|file| !path::is_stray(file)).map(|file| path::parent(file));
+        let versioned =
+            folders.filter(|folder| read(cx, folder).is_ok_and(|text| text.version().is_ok()));
+        Ok(versioned
+            .map(|folder| Member::new(folder, Some(if folder == "." { "root" } else { folder })))
+            .collect())
+    }
+
+    /// The file has no name in it, so the package's id is its name.
+    fn inspect(cx: &Context, packages: &[PackageRef]) -> Result<Inspection> {
+        let inspect = |PackageRef { id, path, .. }: &PackageRef| {
+            let text = read(cx, path)?;
+            let mut package = Package::new(id, id, text.location());
+            package.version = Some(text.version()?);
+            package.version_source = Some(VersionSource::new(text.file().path(), "version"));
+            Ok(package)
+        };
+        let mut found = Inspection::default();
+        found.packages.extend(packages.iter().filter_map(|package| cx.check(inspect(package))));
+        Ok(found)
+    }
+
+    fn plan_edits(cx: &Context, plan: &Plan, edits: &mut Edits) -> Result<()> {
+        plan.released().try_for_each(|(package, release)| {
+            edits.replace(&read(cx, &package.path)?, &release.spelling, &package.id)
+        })
+    }
+}
+
+fn read(cx: &Context, folder: &str) -> Result<Text> {
+    let file = cx.read(&path::child(folder, "VERSION"));
+    version_in(&file.map_err(|error| {
+        error.help("Put a VERSION file in the package's folder, with a version such as 0.1.0.")
+    })?)
+}
+
+/// The one line that is neither blank nor a comment, without a leading `v`.
+fn version_in(file: &File) -> Result<Text> {
+    let lines =
+        file.text()[file.body()].split_inclusive('\n').scan(file.body().start, |end, line| {
+            *end += line.len();
+            let start = *end - line.len();
+            Some(file.slice(start..start + line.find('#').unwrap_or(line.len())).trim())
+        });
+    match &lines.filter(|line| !line.is_empty()).take(2).collect::<Vec<_>>()[..] {
+        [line] => Ok(file
+            .slice(line.span().start + usize::from(line.starts_with(['v', 'V']))..line.span().end)),
+        [_, second] => Err(second
+            .error("extra-text", "a VERSION file holds one version and nothing else")
+            .help("Remove this line, or start it with `#`.")),
+        _ => Err(Diagnostic::error("missing-version", "this file holds no version")
+            .at(file.location(0..0))
+            .help("Write one, such as 0.1.0.")),
+    }
+}
