@@ -318,6 +318,13 @@ fn the_listed_differences_are_real() {
             "patch",
             ("1.0.0", "1.0.1"),
         ),
+        (
+            json!({}),
+            vec![a.clone(), user("dependencies", "workspace:../0")],
+            "minor",
+            ("1.0.0", "1.0.1"),
+        ),
+        (json!({}), vec![a.clone(), user("dependencies", "*")], "minor", ("1.0.1-next.0", "1.0.0")),
         (json!({"fixed": [["a", "b"]], "ignore": ["b"]}), vec![b, a], "patch", ("2.0.1", "1.0.1")),
         (json!({}), vec![package("a", "1.0.1-next.2")], "minor", ("1.1.0-next.3", "1.1.0-next.0")),
     ] {

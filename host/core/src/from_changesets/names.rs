@@ -49,7 +49,7 @@ pub fn matching<'a>(names: &BTreeSet<&'a str>, pattern: &str) -> Result<BTreeSet
 pub fn globs(pattern: &str) -> Result<Vec<Glob>, String> {
     let unreadable = || format!("wasmfold cannot read the pattern `{pattern}`");
     let unsupported =
-        ["!(", "+(", "*(", "..", "[:", "\\"].iter().any(|part| pattern.contains(part));
+        ["!(", "+(", "*(", "..", "[:", "[!", "\\"].iter().any(|part| pattern.contains(part));
     if unsupported || pattern.len() > LONGEST {
         return Err(unreadable());
     }
@@ -121,7 +121,7 @@ mod tests {
 
     #[test]
     fn other_syntax_is_not_guessed_at() {
-        for pattern in ["+(a|b)", "!(a)b", "a{1..3}", "{a,b", "[a", &"{a,b}".repeat(40)] {
+        for pattern in ["+(a|b)", "!(a)b", "a{1..3}", "{a,b", "[a", "[!a]", &"{a,b}".repeat(40)] {
             assert!(selected(pattern).is_err(), "{pattern}");
         }
     }
