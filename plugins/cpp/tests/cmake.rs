@@ -1,30 +1,18 @@
 //! In a fixture, `«old→new»` marks what a release changes.
 
+#[path = "../../../tests/plugin_checks.rs"]
+mod plugin_checks;
+
+use plugin_checks::{codes, listed};
 use wasmfold_plugin_cpp::Cpp;
 use wasmfold_sdk::{Order, Severity, Trigger, testing::Repository};
 
 const LISTS: &str = "CMakeLists.txt";
 
-fn side(fixture: &str, side: usize) -> String {
-    fixture.split(['«', '»']).map(|part| part.split('→').nth(side).unwrap_or(part)).collect()
-}
-
 /// Releases the root project as 2.1.0, however its files are saved, and gives the warnings' codes.
 #[track_caller]
 fn check(files: &[(&str, &str)]) -> Vec<&'static str> {
-    let forms: [fn(String) -> String; 2] =
-        [|text| format!("\u{feff}{}", text.replace('\n', "\r\n")), |text| text];
-    let mut codes = Vec::new();
-    for form in forms {
-        let before = files.iter().map(|(path, text)| (*path, form(side(text, 0))));
-        let after = Repository::<Cpp>::new(before).package("a", ".").release([("a", "2.1.0")]);
-        let after = after.unwrap();
-        for (path, text) in files {
-            assert_eq!(after.text(path), form(side(text, 1)));
-        }
-        codes = after.diagnostics().iter().map(|warning| warning.code).collect();
-    }
-    codes
+    codes(&plugin_checks::check::<Cpp>(&[". 2.1.0"], |side| listed(files, side)))
 }
 
 #[test]

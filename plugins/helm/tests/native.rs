@@ -1,61 +1,14 @@
 //! Each test is a small repository in one string. A line `--- PATH` starts a file, and
 //! `--- FOLDER VERSION` starts a Chart.yaml. `«old→new»` marks what a release changes.
 
-use std::collections::BTreeMap;
+#[macro_use]
+#[path = "../../../tests/plugin_checks.rs"]
+mod plugin_checks;
 
+use plugin_checks::{summary, yaml_file};
 use wasmfold_plugin_helm::Helm;
-use wasmfold_sdk::{Diagnostic, Result, path, testing::Repository};
 
-/// The files before (`side` 0) or after (`side` 1) the release.
-fn files(fixture: &str, side: usize) -> BTreeMap<String, String> {
-    let parts = fixture.split(['«', '»']);
-    let text: String = parts.map(|part| part.split('→').nth(side).unwrap_or(part)).collect();
-    let text: String = text.lines().flat_map(|line| [line.trim_start(), "\n"]).collect();
-    let file = |part: &str| {
-        let (head, body) = part.split_once('\n').unwrap();
-        let Some((folder, version)) = head.split_once(' ') else {
-            return (head.into(), body.into());
-        };
-        let name = folder.rsplit('/').next().unwrap();
-        (
-            path::child(folder, "Chart.yaml"),
-            format!("# é\nname: {name}\nversion: {version}\n{body}"),
-        )
-    };
-    text.split("--- ").skip(1).map(file).collect()
-}
-
-/// Configures each of `packages`, and releases those that are given as `FOLDER VERSION`.
-fn release(packages: &[&str], files: BTreeMap<String, String>) -> Result<Repository<Helm>> {
-    let folders = packages.iter().map(|package| package.split(' ').next().unwrap());
-    let repository = folders.fold(Repository::new(files), |all, id| all.package(id, id));
-    repository.release(packages.iter().filter_map(|package| package.split_once(' ')))
-}
-
-/// The result must be the fixture's, however its files are saved. Gives the warnings.
-#[track_caller]
-fn check(packages: &[&str], fixture: &str) -> Vec<String> {
-    let forms: [fn(&str) -> String; 2] =
-        [|text| format!("\u{feff}{}", text.replace('\n', "\r\n")), str::to_owned];
-    let mut warnings = Vec::new();
-    for form in forms {
-        let saved = |side| files(fixture, side).into_iter().map(|(p, t)| (p, form(&t))).collect();
-        let after = release(packages, saved(0)).unwrap();
-        assert_eq!(after.files(), &saved(1));
-        warnings = after.diagnostics().iter().map(summary).collect();
-    }
-    warnings
-}
-
-#[track_caller]
-fn refusal(packages: &[&str], fixture: &str) -> String {
-    summary(&release(packages, files(fixture, 0)).map(drop).unwrap_err())
-}
-
-fn summary(problem: &Diagnostic) -> String {
-    assert!(problem.help.is_some(), "{problem}");
-    format!("{} {}", problem.location.as_ref().map_or("", |place| &place.path), problem.code)
-}
+string_fixtures!(Helm, |heading, body| yaml_file("Chart.yaml", heading, body), summary);
 
 #[test]
 fn constraints_move_by_helms_rules() {

@@ -7,8 +7,12 @@ mod discovery;
 mod lockfiles;
 mod requirements;
 
+#[path = "../../../../tests/plugin_checks.rs"]
+mod plugin_checks;
+
 use std::collections::BTreeMap;
 
+use plugin_checks::{CLEAN, WINDOWS};
 use wasmfold_plugin_nodejs::Nodejs;
 use wasmfold_sdk::{Diagnostic, Plugin, testing::Repository};
 
@@ -43,10 +47,8 @@ fn release_with(
     fixture: &str,
     adjust: fn(Repository<Nodejs>) -> Repository<Nodejs>,
 ) -> Vec<Diagnostic> {
-    let forms: [fn(&str) -> String; 2] =
-        [|text| format!("\u{feff}{}", text.replace('\n', "\r\n")), str::to_owned];
     let mut warnings = Vec::new();
-    for form in forms {
+    for form in [WINDOWS, CLEAN] {
         let saved = |side| -> BTreeMap<_, _> {
             files(fixture, side).into_iter().map(|(path, text)| (path, form(&text))).collect()
         };

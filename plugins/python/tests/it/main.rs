@@ -10,13 +10,12 @@ mod origins;
 mod requirements;
 mod versions;
 
+#[path = "../../../../tests/plugin_checks.rs"]
+mod plugin_checks;
+
+use plugin_checks::{CLEAN, Form, WINDOWS};
 use wasmfold_plugin_python::Python;
 use wasmfold_sdk::{Diagnostic, Inspection, Plugin, path, testing::Repository};
-
-type Form = fn(&str) -> String;
-
-const CLEAN: Form = str::to_owned;
-const WINDOWS: Form = |text| format!("\u{feff}{}", text.replace('\n', "\r\n"));
 
 /// Each file's header and text, before the release (side 0) or after it (side 1).
 fn files(fixture: &str, side: usize, form: Form) -> Vec<(Vec<&str>, String)> {

@@ -2,7 +2,7 @@ use crate::{files, repository};
 
 #[track_caller]
 fn check(members: &[&str], fixture: &str) {
-    let found = repository(files(fixture, 0), &[]).discover().unwrap();
+    let found = repository(&[], files(fixture, 0)).discover().unwrap();
     assert_eq!(found.iter().map(|member| member.path.as_str()).collect::<Vec<_>>(), members);
 }
 
@@ -108,7 +108,7 @@ fn publish_and_version_may_be_inherited_listed_or_absent() {
         publish.workspace = true
         --- d d none
         "#;
-    let repository = repository(files(fixture, 0), &["a", "b", "c", "d"]);
+    let repository = repository(&["a", "b", "c", "d"], files(fixture, 0));
     let members = repository.discover().unwrap();
     let flags: Vec<_> = members.iter().map(|m| (m.versioned, m.publishable)).collect();
     assert_eq!(flags, [(true, true), (true, false), (true, false), (false, false)]);
@@ -128,7 +128,7 @@ fn publish_and_version_may_be_inherited_listed_or_absent() {
 #[test]
 fn an_absent_member_is_a_warning() {
     let fixture = "--- . top 1.0.0\n[workspace]\nmembers = [\"gone\", \"none/*\"]";
-    let repository = repository(files(fixture, 0), &[]);
+    let repository = repository(&[], files(fixture, 0));
     assert_eq!(repository.discover().unwrap().len(), 1);
     let codes: Vec<_> = repository.diagnostics().iter().map(|found| found.code).collect();
     assert_eq!(codes, ["missing-member"]);
@@ -160,7 +160,7 @@ fn every_problem_is_reported_with_its_file() {
         [workspace]
         members = "x"
         "#;
-    let repository = repository(files(fixture, 0), &[".", "a", "c", "z"]);
+    let repository = repository(&[".", "a", "c", "z"], files(fixture, 0));
     repository.inspect().unwrap_err();
     let found = repository.diagnostics().into_iter();
     let mut found: Vec<_> =

@@ -156,7 +156,7 @@ fn edges_say_what_orders_and_what_releases() {
         [dependencies]
         a = { path = "../a", version = "1" }
         "#;
-    let edges = repository(files(fixture, 0), &["a", "apart", "b"]).inspect().unwrap().edges;
+    let edges = repository(&["a", "apart", "b"], files(fixture, 0)).inspect().unwrap().edges;
     let shown = edges.into_iter().map(|e| {
         let [from, range] = [e.dependent, e.requirement].map(|text| text.unwrap_or("-".into()));
         format!("{from} {} {range} {:?} {:?} {:?}", e.dependency, e.kind, e.order, e.trigger)
