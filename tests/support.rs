@@ -46,7 +46,7 @@ pub fn skip(missing: &str) {
     assert!(env::var_os("WASMFOLD_REQUIRE_TOOLS").is_none(), "{missing} is not installed");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // Unlike `eprintln!`, this is not captured.
-    writeln!(std::io::stderr(), "SKIPPED {test}: {missing} is not installed").unwrap();
+    _ = writeln!(std::io::stderr(), "SKIPPED {test}: {missing} is not installed");
 }
 
 /// Waits for another process to get somewhere. The limit only keeps a broken test from hanging.

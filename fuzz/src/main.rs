@@ -95,7 +95,8 @@ fn changelog(text: &str) {
     _ = (file::newest_version(text, Some("a")), changelog::summary::paragraphs(text));
     _ = changelog::gather::with_earlier(text, &file::prerelease_blocks(text, None));
     _ = changelog::gather::dated("", [(String::new(), text)].into_iter());
-    let block = file::Block { text: "## v1.0.0", version: Some(&Version::new(1, 0, 0)), label: None };
+    let block =
+        file::Block { text: "## v1.0.0", version: Some(&Version::new(1, 0, 0)), label: None };
     if let Ok(new) = file::with_blocks(&source(text), &[block], false) {
         assert!(only_gains_text(text, &new));
     }
@@ -114,7 +115,9 @@ fn versions(text: &str) {
     let rest = |text: &str| {
         text.replace(
             |c: char| {
-                c.is_ascii_alphanumeric() || c.is_ascii_whitespace() || ".+-^~<>=!|,*)][".contains(c)
+                c.is_ascii_alphanumeric()
+                    || c.is_ascii_whitespace()
+                    || ".+-^~<>=!|,*)][".contains(c)
             },
             "",
         )
@@ -137,7 +140,9 @@ fn names(text: &str) {
         assert_eq!(origin.to_string().parse(), Ok(origin));
     }
     _ = version::lenient(first);
-    _ = first.parse::<wasmfold_core::extra_files::VersionPattern>().map(|pattern| pattern.replace(second, &Version::new(1, 0, 0), "2.0.0"));
+    _ = first
+        .parse::<wasmfold_core::extra_files::VersionPattern>()
+        .map(|pattern| pattern.replace(second, &Version::new(1, 0, 0), "2.0.0"));
     let shown = text::without_commands(&text::inert(text));
     assert!(
         !shown.contains('\x1b')

@@ -261,35 +261,35 @@ pub struct Global {
     #[arg(long, global = true)]
     pub debug: bool,
 
-    /// How far the repository's config is trusted; `--help` lists the flags that go with it
+    /// With `sandboxed`, the config gets only what an `--allow` flag allows too
     #[arg(long, global = true, default_value = "trusted", help_heading = SANDBOX)]
     profile: Profile,
     /// Take plugins, grants and commands from this commit
-    #[arg(long, global = true, value_name = "REF", help_heading = SANDBOX, hide_short_help = true)]
+    #[arg(long, global = true, value_name = "REF", help_heading = SANDBOX)]
     pub config_from: Option<String>,
     /// Allow a program with these arguments, each exact or ending in `*`
-    #[arg(long, global = true, value_name = "WORDS", help_heading = SANDBOX, hide_short_help = true)]
+    #[arg(long, global = true, value_name = "WORDS", help_heading = SANDBOX)]
     allow_command: Vec<CommandPattern>,
     /// Let commands see or set this variable
-    #[arg(long, global = true, value_name = "NAME", help_heading = SANDBOX, hide_short_help = true)]
+    #[arg(long, global = true, value_name = "NAME", help_heading = SANDBOX)]
     allow_env: Vec<String>,
     /// Honour this origin in `allowed-origins`
-    #[arg(long, global = true, value_name = "ORIGIN", help_heading = SANDBOX, hide_short_help = true)]
+    #[arg(long, global = true, value_name = "ORIGIN", help_heading = SANDBOX)]
     allow_origin: Vec<Origin>,
     /// The same, even if its address is not public (needed in either profile)
-    #[arg(long, global = true, value_name = "ORIGIN", help_heading = SANDBOX, hide_short_help = true)]
+    #[arg(long, global = true, value_name = "ORIGIN", help_heading = SANDBOX)]
     allow_private_origin: Vec<Origin>,
     /// Honour `allow-rewrite` for these files
-    #[arg(long, global = true, value_name = "GLOB", help_heading = SANDBOX, hide_short_help = true)]
+    #[arg(long, global = true, value_name = "GLOB", help_heading = SANDBOX)]
     allow_rewrite: Vec<Glob>,
     /// Deny every fetch, whatever is granted
-    #[arg(long, global = true, help_heading = SANDBOX, hide_short_help = true)]
+    #[arg(long, global = true, help_heading = SANDBOX)]
     no_fetch: bool,
     /// Deny every command, whatever is granted
-    #[arg(long, global = true, help_heading = SANDBOX, hide_short_help = true)]
+    #[arg(long, global = true, help_heading = SANDBOX)]
     no_commands: bool,
     /// Record each listing, read, fetch and refusal in this file, as JSON Lines
-    #[arg(long, global = true, value_name = "FILE", help_heading = SANDBOX, hide_short_help = true)]
+    #[arg(long, global = true, value_name = "FILE", help_heading = SANDBOX)]
     pub audit: Option<PathBuf>,
 }
 
@@ -297,9 +297,7 @@ const SANDBOX: &str = "Sandbox options";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Profile {
-    /// The config gets what it asks for
     Trusted,
-    /// For other people's pull requests: it gets only what an `--allow` flag allows too
     Sandboxed,
 }
 

@@ -25,13 +25,21 @@ use crate::{
 pub fn run(command: Command, session: &Session, printer: &Printer) -> Result<Answer> {
     match command {
         Command::Check { since } => check::run(&since, session, printer),
-        Command::Init(arguments) if arguments.from.is_some() => from_changesets::run(arguments, session, printer),
-        Command::Commit(arguments) if arguments.from_commits => from_commits::run(arguments.since.as_deref(), session, printer),
+        Command::Init(arguments) if arguments.from.is_some() => {
+            from_changesets::run(arguments, session, printer)
+        }
+        Command::Commit(arguments) if arguments.from_commits => {
+            from_commits::run(arguments.since.as_deref(), session, printer)
+        }
         Command::Init(arguments) => init::run(arguments, session, printer),
         Command::Commit(arguments) => commit::run(arguments, session, printer),
-        Command::Status { scope, why, graph, comment: _ } => release::status(scope, why.as_deref(), graph, session, printer),
+        Command::Status { scope, why, graph, comment: _ } => {
+            release::status(scope, why.as_deref(), graph, session, printer)
+        }
         Command::Plan { scope, out } => release::plan(scope, out.as_deref(), session, printer),
-        Command::Version { scope, allow_dirty } => release::version(scope, allow_dirty, session, printer),
+        Command::Version { scope, allow_dirty } => {
+            release::version(scope, allow_dirty, session, printer)
+        }
         Command::Apply { file, expect } => Ok(release::written(
             apply::apply(session, &file, expect)?,
             Outcome::Apply,

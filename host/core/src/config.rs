@@ -376,16 +376,14 @@ impl Config {
     pub fn package(&self, id: &str) -> Result<&PackageConfig, Problem> {
         self.packages.get(id).ok_or_else(|| {
             // Comparing with every id would take quadratic time when many are unknown.
-            let (before, after) = (self.packages.range(..id.to_owned()).rev(), self.packages.range(id.to_owned()..));
+            let (before, after) =
+                (self.packages.range(..id.to_owned()).rev(), self.packages.range(id.to_owned()..));
             let neighbours = before.take(50).chain(after.take(50)).map(|(id, _)| id.as_str());
             Problem::error(
                 "config::unknown-package",
                 format!("there is no package `{id}` in {}", self.file.path()),
             )
-            .suggest(
-                id, neighbours,
-                "If it is new, run `wasmfold config sync`.",
-            )
+            .suggest(id, neighbours, "If it is new, run `wasmfold config sync`.")
         })
     }
 

@@ -49,10 +49,6 @@ pub struct Group {
 
 impl Group {
     /// With `share_terminal`, the group is in the foreground if wasmfold was, so that it can prompt.
-    #[expect(
-        clippy::zombie_processes,
-        reason = "it is waited for by its id, which also reports stops"
-    )]
     pub fn start(mut command: Command, share_terminal: bool) -> io::Result<Self> {
         SIGNALS.idle.store(false, SeqCst);
         let child =

@@ -315,7 +315,7 @@ pub fn read_real(root: &std::path::Path) -> Tree {
                 };
                 tree.insert(name, (Content::Text(text.into()), mode));
             } else if name != ".git" {
-                tree.extend(name.starts_with('.').then(|| (name, (Content::Other, 0))));
+                tree.extend(name.starts_with('.').then_some((name, (Content::Other, 0))));
                 folders.push(path);
             }
         }
