@@ -41,7 +41,7 @@ fn a_snapshot_takes_each_ecosystems_nearest_form_and_pins_to_it() {
                 ("d", "d", "rust"),
             ]) + "channel = 'rc'\nchannel-bump = 'patch'",
         ),
-        (".changes/all.md", changeset("a: minor\nb: patch\nc: minor")),
+        (".changes/all.md", changeset("a: minor\nc: minor")),
         ("a/pyproject.toml", python("a", "")),
         ("b/pyproject.toml", python("b", "'a>=1.0,<2'")),
         ("c/Cargo.toml", cargo("c", "")),
@@ -69,6 +69,8 @@ fn a_first_release_keeps_the_version_and_happens_once() {
     assert_eq!(repo.git(&["status", "--porcelain"]), "?? ant/CHANGELOG.md");
     assert_eq!(repo.read("ant/CHANGELOG.md"), "# Changelog\n\n## v0.1.0\n\nFirst release.\n");
     repo.commit().refuses(&["version", "--first", "ant"]).says("not a first release");
+    repo.git(&["tag", "bee-v2.0.0"]);
+    repo.refuses(&["version", "--first", "bee"]).says("the tag bee-v2.0.0 exists");
     repo.refuses(&["version", "--first", "anr"]).says("Did you mean `ant`?");
 }
 
@@ -90,6 +92,14 @@ fn a_graduation_gathers_what_real_prereleases_wrote_between_markers() {
     let top = "# Changelog\n\n<!-- semifold:release version=1.1.0 -->\n## v1.1.0\n\n### Changes\n\n- One.\n- Three.\n\n### Fixes\n\n- Two.\n<!-- semifold:release:end -->\n\n";
     assert!(repo.read("ant/CHANGELOG.md").starts_with(top), "{}", repo.read("ant/CHANGELOG.md"));
     assert!(!repo.read(".changes/config.toml").contains("channel"));
+}
+
+#[test]
+fn graduating_ahead_of_a_dependency_warns() {
+    let repo = hive("1.0.0-rc.0", "");
+    repo.write("bee/package.json", repo.read("bee/package.json").replace("2.0.0", "2.0.0-rc.0"));
+    repo.run(&["status", "--graduate", "bee"]).succeeds().says("Add `--graduate ant`");
+    repo.run(&["status", "--graduate", "bee", "ant"]).succeeds().never_says("Add");
 }
 
 #[test]
@@ -188,4 +198,17 @@ fn a_version_file_makes_a_package_only_when_asked() {
     repo.run(&["init", "--yes", "--force", "--resolvers", "text"])
         .succeeds()
         .says("text, in image");
+}
+
+#[test]
+fn what_changesets_left_out_stays_out_of_the_config() {
+    let root = (
+        "package.json".into(),
+        r#"{"name": "root", "version": "1.0.0", "workspaces": ["ant", "bee"]}"#.into(),
+    );
+    let settings = (".changeset/config.json".into(), r#"{"ignore": ["bee"]}"#.into());
+    let repo = Repo::with([root, settings, node("ant", "1.0.0", ""), node("bee", "1.0.0", "")]);
+    repo.run(&["init", "--from", "changesets"]).succeeds();
+    assert!(repo.read(".changes/config.toml").contains("exclude = [\"bee\", \".\"]"));
+    repo.run(&["check", "--since", "HEAD"]).succeeds();
 }

@@ -140,7 +140,7 @@ fn a_second_writer_is_refused_at_once_and_a_dead_one_blocks_nobody() {
     let repo = puppet::repo(
         "",
         &hook(
-            "touch ../../started; while [ ! -e ../../go ] && [ -e ../../started ]; do sleep 0.05; done",
+            "[ -e ../../started ] && exit; touch ../../started; while [ ! -e ../../go ] && [ -e ../../started ]; do sleep 0.05; done",
             "",
         ),
     );

@@ -51,6 +51,8 @@ pub struct Config {
     pub groups: BTreeMap<String, Group>,
     #[schemars(default)]
     pub check: Check,
+    #[schemars(default)]
+    pub discovery: Discovery,
     /// The commands and options of each ecosystem.
     #[schemars(default)]
     pub resolver: BTreeMap<String, Resolver>,
@@ -131,6 +133,13 @@ pub enum GroupMode {
 pub struct Check {
     /// Globs of the files whose changes need no changeset, from the repository's root.
     pub ignore: Vec<Glob>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Discovery {
+    /// Globs of the folders whose members `config sync` does not add, and `check` does not ask for.
+    pub exclude: Vec<Glob>,
 }
 
 /// A version outside the manifest.

@@ -60,12 +60,21 @@ pub fn convert(input: Input, notes: &Notes) -> Result<Conversion> {
     let mut converter = Converter::new(settings, members, &packages, notes);
     converter.skip_packages(members);
     let ids: BTreeSet<_> = converter.ids.values().collect();
-    packages.retain(|found| found.ecosystem != ECOSYSTEM || ids.contains(&found.id));
+    let left_out =
+        packages.extract_if(.., |found| found.ecosystem == ECOSYSTEM && !ids.contains(&found.id));
+    let exclude =
+        Array::from_iter(left_out.map(|found| glob::Pattern::escape(found.path.as_str())));
+    let discovery = if exclude.is_empty() {
+        String::new()
+    } else {
+        format!("\n[discovery]\nexclude = {exclude}\n")
+    };
 
     let dependents = if settings.always_releases_dependents { "always" } else { "published" };
     let tables = format!("\n[release]\ndependents = \"{dependents}\"\n")
         + &converter.groups(plain.clone(), &packages)
-        + &converter.check(&packages);
+        + &converter.check(&packages)
+        + &discovery;
     let changesets = converter.changesets(changesets, pre, plain);
     settings.not_carried().for_each(|(key, instead)| converter.cannot_carry(key, instead));
 

@@ -37,6 +37,9 @@ impl Glob {
             (!name.starts_with('.') || pattern.as_str().starts_with('.'))
                 && pattern.matches_with(name, OPTIONS)
         };
+        if path.is_root() {
+            return self.text == ".";
+        }
         // Most paths fail on their file name.
         if matches!(self.segments.last(), Some(Some(last)) if !fits(last, path.name())) {
             return false;

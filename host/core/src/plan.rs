@@ -11,10 +11,10 @@ use std::collections::{BTreeMap, HashSet};
 use self::planner::Planner;
 pub use self::request::{Request, Snapshot};
 use crate::{
-    Digest, Result,
+    Digest, Problem, Result,
     changeset::Changeset,
     config::Config,
-    ecosystem::{Judge, Spelled, VersionSource},
+    ecosystem::{Judge, Spelled, Trigger, VersionSource},
     version::{Level, Version},
     workspace::{Package, Workspace},
 };
@@ -133,6 +133,30 @@ impl Plan {
         });
         let changesets = self.changesets.iter().map(|changeset| record("changeset", &changeset.id));
         Digest::of(packages.chain(changesets).collect::<String>()).to_string()[..12].into()
+    }
+
+    /// A warning for each prerelease that a graduating package goes on depending on.
+    pub fn warnings(&self) -> impl Iterator<Item = Problem> {
+        let shipped = self.workspace.edges.iter().filter(|edge| edge.trigger != Trigger::Never);
+        shipped.filter_map(|edge| {
+            let (package, dependency) =
+                (edge.dependent?, &self.workspace.packages[edge.dependency]);
+            self.releases
+                .get(&package)
+                .filter(|release| release.reasons[0] == Reason::Graduation)?;
+            let version = self.releases.get(&edge.dependency).map(|release| &release.next.version);
+            let version = version
+                .or(dependency.current.as_ref())
+                .filter(|version| !version.pre.is_empty())?;
+            let message = format!(
+                "`{}` becomes stable, but depends on `{}` {version}",
+                self.outcome(package).0,
+                dependency.id()
+            );
+            let warning =
+                Problem::warning("plan::prerelease-dependency", message).at(edge.place.clone());
+            Some(warning.help(format!("Add `--graduate {}`.", dependency.id())))
+        })
     }
 
     /// The packages whose releases lead to this one's, from the furthest to the package itself.

@@ -89,7 +89,7 @@ impl FromStr for Channel {
     fn from_str(text: &str) -> Result<Self, String> {
         if text.is_empty() || Prerelease::new(text).is_err() {
             return Err(format!(
-                "`{text}` is not a channel: use letters, digits and `-`, as in `beta`"
+                "`{text}` cannot name a prerelease: use a word of letters, digits and `-`, as in `beta`"
             ));
         }
         Ok(Self(text.into()))

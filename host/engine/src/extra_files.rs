@@ -35,6 +35,10 @@ fn one(
     ExtraFile { path, pattern }: &ExtraFile,
     changes: &BTreeMap<RepoPath, Change>,
 ) -> Result<Change> {
+    if !project::has_file(project.session, path)? {
+        let problem = Problem::error("extra-files::missing", format!("{path} does not exist"));
+        return Err(problem.help("Write its path from the repository's root.").into());
+    }
     let before = project::read(project.session, path, LARGEST)?.text;
     let resolved = project.view.locate(path).map_or(path.clone(), |found| found.path);
     if let Some(what) = project.protected.reason(path).or(project.protected.reason(&resolved)) {
@@ -52,7 +56,10 @@ fn one(
         .map_or(&*before, Content::as_str);
     let after = pattern.replace(edited, &bump.current, &bump.spelling).ok_or_else(|| {
         Problem::error("extra-files::no-match", format!("`{pattern}` matches nothing in {path}"))
-            .help("The pattern is literal text, with `{version}` where the version stands.")
+            .help(format!(
+                "The pattern is literal text, with `{{version}}` where {} stands.",
+                bump.current
+            ))
     })?;
     Ok(Change::text(resolved, Some(before), &after))
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use wasmfold_core::{
-    Digest, Error, Result,
+    Digest, Error, Problem, Result,
     ecosystem::PackageRef,
     plan::{Plan, Request},
     workspace::{Inspected, Workspace},
@@ -23,8 +23,27 @@ pub fn plan(project: &Project, request: &Request) -> Result<Planned> {
     let (changesets, (plugins, workspace, tags)) = Error::both(changesets, inspected)?;
     project.session.debug("inspected the packages");
     let plan = Plan::new(&project.config, workspace, changesets, request, &plugins)?;
+    plan.warnings().for_each(|warning| project.session.note(warning));
+    if !request.first.is_empty() {
+        refuse_tagged_first_releases(&plan, &project.session.git()?.tags()?)?;
+    }
     project.session.debug("made the plan");
     Ok(Planned { plan: Arc::new(plan), plugins, tags })
+}
+
+fn refuse_tagged_first_releases(plan: &Plan, tags: &[String]) -> Result<()> {
+    let first = plan.released().filter(|(_, release)| !release.raises_the_version());
+    let tagged = first
+        .map(|(package, release)| package.tag(&release.current))
+        .filter(|tag| tags.contains(tag));
+    let refusals = tagged.map(|tag| {
+        Problem::error(
+            "plan::not-first",
+            format!("this is not a first release: the tag {tag} exists"),
+        )
+        .help("Write a changeset for it, and leave out `--first`.")
+    });
+    Error(refusals.collect()).or(())
 }
 
 fn inspect(project: &Project) -> Result<(Plugins, Workspace, BTreeMap<String, Digest>)> {

@@ -69,7 +69,7 @@ pub fn status(
             (_, Some(id)) if shown.is_empty() => _ = page.line(
                 PLAIN,
                 format!(
-                    "{id} is not released: no changeset names it, and no other release forces it."
+                    "{id} is not released: no changeset in this release names it, and no other package forces it."
                 ),
             ),
             (_, Some(id)) => {
@@ -146,7 +146,8 @@ pub fn written(
     )
 }
 
-const NOTHING: &str = "There is nothing to release. `wasmfold commit` writes a changeset.";
+const NOTHING: &str =
+    "No changeset applies, so there is nothing to release. `wasmfold commit` writes one.";
 
 fn show_plan(page: &mut Page, plan: &Plan) {
     let (changesets, packages) =
@@ -156,7 +157,7 @@ fn show_plan(page: &mut Page, plan: &Plan) {
     if !plan.releases.is_empty() {
         show_reasons(page.end_line("\n"), plan, &Vec::from_iter(plan.releases.keys().copied()));
     } else if plan.changesets.is_empty() {
-        page.line(PLAIN, "`wasmfold commit` writes a changeset.");
+        page.line(PLAIN, NOTHING);
     }
 }
 

@@ -44,6 +44,7 @@ impl Config {
             packages: reader.entries("packages", take("packages")),
             groups: reader.entries("groups", take("groups")),
             check: reader.value(&["check"], take("check")).unwrap_or_default(),
+            discovery: reader.value(&["discovery"], take("discovery")).unwrap_or_default(),
             resolver: reader.entries("resolver", take("resolver")),
             plugins: reader.entries("plugins", take("plugins")),
             file: file.clone(),

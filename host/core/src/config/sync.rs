@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{Config, edit::Change};
-use crate::{Error, Notes, Problem, RepoPath, Result, ecosystem::Member, text::count};
+use crate::{Error, Glob, Notes, Problem, RepoPath, Result, ecosystem::Member, text::count};
 
 /// The members of each ecosystem that was scanned.
 pub type Discovered = BTreeMap<String, Vec<Member>>;
@@ -79,8 +79,13 @@ pub fn compare(
     let mut new = Vec::new();
     for (ecosystem, members) in discovered {
         let is_listed = |member: &Member| listed.contains(&(ecosystem, &member.path));
+        let is_wanted = |member: &&Member| {
+            is_listed(member)
+                || !config.is_some_and(|config| Glob::any(&config.discovery.exclude, &member.path))
+        };
+        let members: Vec<_> = members.iter().filter(is_wanted).cloned().collect();
         new.extend(
-            errors.take(releasable(ecosystem, members, is_listed, notes)).unwrap_or_default(),
+            errors.take(releasable(ecosystem, &members, is_listed, notes)).unwrap_or_default(),
         );
     }
     let mut uses: HashMap<&str, usize> = HashMap::new();

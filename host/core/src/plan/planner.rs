@@ -28,8 +28,8 @@ pub struct Planner<'a> {
     levels: Vec<Option<Level>>,
     /// Each package's changesets, and what the operator asks of it.
     reasons: Vec<Vec<Reason>>,
-    /// The highest current version in each family.
-    highest: Vec<Option<&'a Version>>,
+    /// The member with the highest current version in each family, by the family's name.
+    highest: Vec<usize>,
     snapshot_forms: Option<Vec<Prerelease>>,
     seeds: BTreeSet<usize>,
 }
@@ -69,15 +69,21 @@ impl<'a> Planner<'a> {
             packages,
             judge,
             bonds: Bonds::new(config, workspace, &first)?,
-            dependents: dependents(config.release.dependents, workspace),
+            dependents: dependents(
+                config.release.dependents,
+                request.snapshot.is_some(),
+                workspace,
+            ),
             levels: vec![None; packages.len()],
             reasons: vec![Vec::new(); packages.len()],
-            highest: vec![None; packages.len()],
+            highest: (0..packages.len()).collect(),
             snapshot_forms: None,
             seeds: &first | &graduates,
         };
-        for (package, &family) in packages.iter().zip(&planner.bonds.family) {
-            planner.highest[family] = planner.highest[family].max(package.current.as_ref());
+        for (position, &family) in planner.bonds.family.iter().enumerate() {
+            if packages[position].current > packages[planner.highest[family]].current {
+                planner.highest[family] = position;
+            }
         }
         first.iter().for_each(|&position| planner.reasons[position].push(Reason::First));
         Error::both(planner.graduate(&graduates), planner.read(workspace, changesets))?;
@@ -180,9 +186,14 @@ impl<'a> Planner<'a> {
             if self.own_level(position) < level {
                 progress.followed.entry(position).or_insert(source);
             }
-            if let Err(problem) =
-                self.agree(position, progress.followed.get(&position).copied().unwrap_or(source))
-            {
+            // A prerelease that is highest would otherwise become another member's stable version.
+            let highest = self.highest[self.bonds.family[position]];
+            let in_a_channel =
+                self.channel(highest).is_some() && !self.current(highest).pre.is_empty();
+            let mut others = [progress.followed.get(&position).copied().unwrap_or(source)]
+                .into_iter()
+                .chain(in_a_channel.then_some(highest));
+            if let Err(problem) = others.try_for_each(|other| self.agree(position, other)) {
                 disagreements.entry(self.bonds.family[position]).or_insert(problem);
             }
         }
@@ -284,7 +295,7 @@ impl<'a> Planner<'a> {
         let (package, family, current) =
             (&self.packages[position], self.bonds.family[position], self.current(position));
         let (id, from, level) =
-            (package.id(), self.highest[family].unwrap_or(current), progress.families[&family].0);
+            (package.id(), self.current(self.highest[family]), progress.families[&family].0);
         let next = version::next(from, level, self.channel(position), package.channel_bump).map_err(|cause| {
             Problem::error("plan::no-next-version", format!("`{id}` cannot be released: {cause}"))
                 .at(self.config.file.place(&["packages", id, "channel"]))
@@ -350,12 +361,20 @@ fn versioned(workspace: &Workspace, id: &str) -> Result<usize, Problem> {
     })
 }
 
-/// For each package, those that its release may release.
-fn dependents(policy: Dependents, workspace: &Workspace) -> Vec<Vec<(usize, Condition<'_>)>> {
+/// For each package, those that its release may release. One whose requirement is to be pinned to a
+/// snapshot becomes a snapshot itself.
+fn dependents(
+    policy: Dependents,
+    pins: bool,
+    workspace: &Workspace,
+) -> Vec<Vec<(usize, Condition<'_>)>> {
     let mut dependents = vec![Vec::new(); workspace.packages.len()];
     for edge in &workspace.edges {
+        let is_pinned =
+            pins && edge.requirement.as_ref().is_some_and(|range| range.contains(char::is_numeric));
         let condition = match (edge.trigger, policy) {
             (Trigger::Never, _) => None,
+            _ if is_pinned => Some(Ok(Cause::Always)),
             (Trigger::Always, _) | (_, Dependents::Always) => Some(Ok(Cause::Always)),
             (_, Dependents::Published) => {
                 edge.published.as_ref().or(edge.requirement.as_ref()).map(Err)

@@ -82,6 +82,17 @@ fn a_group_gets_its_highest_version_raised_by_its_highest_level() {
 }
 
 #[test]
+fn a_linked_member_does_not_take_the_version_that_anothers_prerelease_is_for() {
+    let plan = plan_with(
+        &["a 2.0.0-rc.0 #rc", "b 1.0.0"],
+        &["b: patch"],
+        &group("linked", "['*']"),
+        &Request::default(),
+    );
+    assert_eq!(plan.unwrap_err().0[0].code, "plan::shared-channel");
+}
+
+#[test]
 fn a_shared_version_carries_a_group_further() {
     let plan = plan_with(
         &["a 1.0.0 @v", "b 1.0.0 @v", "c 3.0.0"],
