@@ -68,7 +68,15 @@ pub struct Repo {
 impl Repo {
     /// A repository with no commit.
     pub fn empty() -> Self {
-        let outer = tempfile::tempdir().unwrap();
+        Self::inside(tempfile::tempdir().unwrap())
+    }
+
+    /// The same in memory, where there is a folder for that, for a test that writes very many files.
+    pub fn in_memory() -> Self {
+        Self::inside(tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap())
+    }
+
+    fn inside(outer: TempDir) -> Self {
         let repo = Self { root: outer.path().canonicalize().unwrap().join("repo"), outer };
         fs::create_dir(&repo.root).unwrap();
         repo.git(&["init", "-q", "-b", "main"]);

@@ -7,7 +7,7 @@ use crate::support::{Repo, Run, changeset, config, wait_until};
 /// Every package is released, and every other one has a changelog already.
 fn workspace(count: usize) -> Repo {
     let names: Vec<_> = (0..count).map(|number| format!("p{number}")).collect();
-    let repo = Repo::empty();
+    let repo = Repo::in_memory();
     for (number, name) in names.iter().enumerate() {
         repo.write(
             &format!("{name}/package.json"),
