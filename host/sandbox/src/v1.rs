@@ -346,7 +346,8 @@ fn package_info(package: wit::PackageInfo) -> Checked<PackageInfo> {
             field: name(source.field)?,
         })
     });
-    let name = name(package.name)?;
+    let in_file = |fault| format!("in {}, {fault}", package.location.path);
+    let name = name(package.name).map_err(in_file)?;
     let tag_prefix = package.tag_prefix.unwrap_or_else(|| format!("{name}-v"));
     if tag_prefix.contains(char::is_control) {
         return Err(format!("{tag_prefix:?} cannot start a tag"));
