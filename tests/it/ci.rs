@@ -346,10 +346,23 @@ fn a_clone_that_a_runner_has_reset_goes_on() {
 fn an_older_tag_keeps_later_files_from_going_out_in_its_name() {
     let job = Job::new(&usual());
     job.repo.git(&["tag", "c-v1.0.0"]);
-    job.push().ci().succeeds().says("1 package is published. `--ask-registries`");
-    let asked = job.run(&["ci", "--ask-registries"], "main");
-    asked.succeeds().says("`c-v1.0.0` marks another commit");
+    job.push().ci().succeeds().says("`c-v1.0.0` marks another commit");
     assert_eq!(ran(&job.repo), "up b, up a");
+}
+
+#[test]
+fn a_bare_tag_is_announced_only_once_the_registry_has_its_version() {
+    let job = Job::new(&usual());
+    ["a", "b", "c"].iter().for_each(|id| _ = job.repo.git(&["tag", &format!("{id}-v1.0.0")]));
+    job.repo.write("../has-a-1.0.0", "").write("../has-b-1.0.0", "");
+    let announced = || Vec::from_iter(job.github.state().releases.iter().map(|it| it.tag.clone()));
+    job.push().ci().succeeds();
+    assert_eq!(announced(), ["b-v1.0.0", "a-v1.0.0"]);
+
+    // What has its release is asked about no more.
+    job.repo.write("../has-c-1.0.0", "").write("../before-ask-a", "exit 9");
+    job.ci().succeeds().says("2 packages are published. `--ask-registries`");
+    assert_eq!((announced().len(), ran(&job.repo)), (3, String::new()));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod announce;
 mod assets;
+mod brake;
 mod candidates;
 mod checkouts;
 pub(crate) mod facts;
@@ -35,6 +36,7 @@ use self::{
     announce::{Announcer, Releases},
     checkouts::Checkouts,
     facts::Survey,
+    pre_check::Asked,
     record::Ledger,
     upload::Uploader,
 };
@@ -72,7 +74,7 @@ pub(crate) fn run(
     pace: Pace,
     caller: Caller,
 ) -> Result<Report> {
-    let session = project.session;
+    let (session, dry_run) = (project.session, project.session.options.dry_run);
     let _lock = session.writer_unless_dry()?;
     unfinished::refuse_unfinished(session)?;
     if !request.allow_dirty {
@@ -82,19 +84,23 @@ pub(crate) fn run(
     let mut survey = Survey::take(project, (request, pace), caller, &ledger.progress())?;
     unlogged::add(project, &mut survey)?;
     members::warn_of_unused_tags(project, &survey)?;
-    let failures = pre_check::needed(project, &mut survey, pace)?;
-    let (so_far, dry_run) = (survey.decide(project)?, session.options.dry_run);
-    if !failures.is_empty() {
-        let mut report = Report::begin(&survey, &so_far, dry_run);
-        failures.into_iter().for_each(|(at, problem)| report.fail(at, Stage::Preflight, problem));
-        return Ok(report);
-    }
-    let releases = Releases::look_up(project, &mut survey, &so_far.actions);
-    let mut checkouts = Checkouts::new(session);
-    history::add(project, &mut survey, &mut checkouts)?;
-
-    let decision = survey.decide(project)?;
+    let (mut releases, mut checkouts) = (None, Checkouts::new(session));
+    // What the forge and the history say may raise a question, and an answer may change what they mean.
+    let (decision, releases) = loop {
+        let Asked { decision, failures, has_news } = pre_check::needed(project, &mut survey, pace)?;
+        if !failures.is_empty() {
+            let mut report = Report::begin(&survey, &decision, dry_run);
+            failures.into_iter().for_each(|(at, it)| report.fail(at, Stage::Preflight, it));
+            return Ok(report);
+        }
+        if let Some(releases) = releases.take_if(|_| !has_news) {
+            break (decision, releases);
+        }
+        releases.get_or_insert_with(|| Releases::look_up(project, &mut survey, &decision.actions));
+        history::add(project, &mut survey, &mut checkouts)?;
+    };
     let actions = &decision.actions;
+    pre_check::tell_of_unasked(session, &survey, actions);
     let (_, releases) = Error::both(preflight::all(project, &survey, actions, request), releases)?;
     let sources = checkouts.sources(project, &survey, actions)?;
     provenance::check(session, actions, &sources)?;

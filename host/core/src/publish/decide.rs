@@ -84,6 +84,18 @@ impl Action {
         !self.commands().is_empty()
     }
 
+    /// Whether only its pre-check can say if the version is published, and that is yet to be asked.
+    pub fn is_open(&self, facts: &Facts) -> bool {
+        facts.awaits_answer() && self.presence == Presence::Unknown
+    }
+
+    /// Whether the version counts as published, though no registry is known to have said so.
+    pub fn is_presumed(&self, facts: &Facts) -> bool {
+        facts.awaits_answer()
+            && self.presence == Presence::Published
+            && facts.has_receipt != Some(true)
+    }
+
     /// Whether the release commit has to be looked up. That is needed only if a build, a tag or a
     /// release on the forge is still to be made.
     pub fn awaits_history(&self, facts: &Facts) -> bool {
@@ -139,32 +151,35 @@ pub fn decide(
 
 impl Decision {
     /// The packages whose pre-checks are to be asked next: first those that are due, and then those
-    /// that they need or share a tag with. A package must not go out without what it needs, so for
-    /// that only a receipt is as good as an answer.
+    /// that they need or share a tag with. A package must not go out without what it needs, and the
+    /// forge must not announce what no registry has. So for those two, a tag with no receipt is not enough.
     pub fn questions<'a>(
         &self,
         facts: &[Facts],
         needs: impl Iterator<Item = (usize, &'a Edge)>,
     ) -> Vec<usize> {
         let (actions, all) = (&self.actions, 0..facts.len());
-        let is_open =
-            |&at: &usize| facts[at].awaits_answer() && actions[at].presence == Presence::Unknown;
-        let is_unproven = |at: &usize| {
-            is_open(at) || (facts[*at].awaits_answer() && facts[*at].has_receipt != Some(true))
-        };
+        let is_open = |&at: &usize| actions[at].is_open(&facts[at]);
+        let is_unproven = |&at: &usize| is_open(&at) || actions[at].is_presumed(&facts[at]);
         let is_released = |&at: &usize| matches!(actions[at].work, Work::Nothing | Work::Upload(_));
         let due = all.clone().filter(|&at| actions[at].is_due());
         let first = Vec::from_iter(due.clone().filter(is_released).filter(is_open));
         if !first.is_empty() {
             return first;
         }
+        // Until its history is known, it may be a release that is never announced.
+        let announced = due.clone().filter(|&at| {
+            let Facts { has_release, history, upload, .. } = &facts[at];
+            let is_new = actions[at].announce == Announce::Release && !has_release;
+            is_new && history.is_some() && upload.is_none() && !is_open(&at)
+        });
         let tagged = due.filter(|&at| actions[at].announce != Announce::No);
         let tags: HashSet<_> = tagged.map(|at| &facts[at].tag).collect();
         let sharers = all.filter(is_released).filter(|&at| tags.contains(&facts[at].tag));
         let needed = needs
             .filter(|&(dependent, _)| actions[dependent].is_due() && actions[dependent].uploads())
             .map(|(_, edge)| edge.dependency);
-        let asked = needed.filter(is_unproven).chain(sharers.filter(is_open));
+        let asked = needed.chain(announced).filter(is_unproven).chain(sharers.filter(is_open));
         Vec::from_iter(BTreeSet::from_iter(asked))
     }
 }

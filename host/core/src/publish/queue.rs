@@ -32,8 +32,7 @@ impl<'a> Queue<'a> {
     ) -> Self {
         let (order, ranks) = (&workspace.order, super::ranks(workspace));
         let (mut awaited, mut dependents) = (vec![0; order.len()], vec![Vec::new(); order.len()]);
-        for (one, other) in ties(workspace, &ranks).into_iter().filter(|(one, other)| one != other)
-        {
+        for (one, other) in ties(workspace, &ranks) {
             let (first, second) =
                 if ranks[one] < ranks[other] { (one, other) } else { (other, one) };
             awaited[second] += 1;
@@ -86,10 +85,10 @@ impl<'a> Queue<'a> {
 }
 
 /// The pairs of packages that must go one after the other, in the workspace's order.
-fn ties(workspace: &Workspace, ranks: &[usize]) -> Vec<(usize, usize)> {
+fn ties(workspace: &Workspace, ranks: &[usize]) -> BTreeSet<(usize, usize)> {
     // A development dependency sets no order, but one's build may read the files that the other's writes.
     let edges = workspace.edges.iter().filter_map(|edge| Some((edge.dependent?, edge.dependency)));
-    let mut ties = Vec::from_iter(edges);
+    let mut ties = BTreeSet::from_iter(edges);
 
     let dependencies = super::dependencies(workspace);
     let needs =
@@ -106,6 +105,7 @@ fn ties(workspace: &Workspace, ranks: &[usize]) -> Vec<(usize, usize)> {
         members.iter().for_each(|member| last[member.index()] = members[members.len() - 1].index());
     }
     ties.extend(needs.flat_map(|(at, other)| [(at, other), (at, last[other])]));
+    ties.retain(|(one, other)| one != other);
     ties
 }
 

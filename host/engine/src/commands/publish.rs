@@ -1,10 +1,6 @@
 //! `publish`: uploads and tags the versions that are checked out.
 
-use wasmfold_core::{
-    Problem, Result,
-    publish::{Presence, layers},
-    text::count,
-};
+use wasmfold_core::{Problem, Result, publish::layers, text::count};
 
 use crate::{
     Project, Session,
@@ -56,7 +52,7 @@ pub fn list_with(session: &Session, packages: Vec<String>, pace: Pace) -> Result
     let actions = survey.decide(&project)?.actions;
     let packages = actions.iter().zip(&survey.workspace.packages);
     let is_listed = Vec::from_iter(packages.map(|(action, it)| action.is_due() && it.publishable));
-    let is_open = |&at: &usize| is_listed[at] && actions[at].presence == Presence::Unknown;
+    let is_open = |&at: &usize| is_listed[at] && actions[at].is_open(&survey.facts[at]);
     let open = Vec::from_iter((0..is_listed.len()).filter(is_open));
     pre_check::tell_of_unasked(session, &survey, &actions);
     let manner = (pace, pre_check::OnFailure::GoOn);

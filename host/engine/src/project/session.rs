@@ -212,7 +212,7 @@ impl Session {
             let view = if untracked {
                 let (view, others) = threads::meanwhile(
                     |is_waiting| tracked().inspect(|view| meanwhile(view, is_waiting)),
-                    || git.untracked(),
+                    |_| git.untracked(),
                 );
                 let (view, others) = (view?, others?);
                 view.with_untracked(others.paths).with_misnamed(others.misnamed)

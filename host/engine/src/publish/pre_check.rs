@@ -16,7 +16,7 @@ use wasmfold_core::{
     Error, Problem, Result, Secrets,
     publish::{
         self, Presence,
-        decide::Action,
+        decide::{Action, Decision},
         facts::Facts,
         registry_error::Trouble,
         sign_in,
@@ -60,31 +60,35 @@ enum Then {
     StopAll,
 }
 
+/// What has come of asking.
+pub struct Asked {
+    /// With the answers taken into account.
+    pub decision: Decision,
+    pub failures: Failures,
+    /// Whether there was anything to ask. The packages' history must then be looked up again.
+    pub has_news: bool,
+}
+
 /// Asks all that the decision depends on, until one check fails.
-pub fn needed(project: &Project, survey: &mut Survey, pace: Pace) -> Result<Failures> {
+pub fn needed(project: &Project, survey: &mut Survey, pace: Pace) -> Result<Asked> {
+    let (mut failures, mut has_news) = (Vec::new(), false);
     loop {
         let needs = publish::needs(&project.config, &survey.workspace, BuiltinData::bundlers());
         let decision = survey.decide(project)?;
         let questions = decision.questions(&survey.facts, needs);
-        if questions.is_empty() {
-            tell_of_unasked(project.session, survey, &decision.actions);
-            return Ok(Vec::new());
+        if questions.is_empty() || !failures.is_empty() {
+            return Ok(Asked { decision, failures, has_news });
         }
-        let failures = all(project.session, survey, &questions, (pace, OnFailure::Stop))?;
-        if !failures.is_empty() {
-            return Ok(failures);
-        }
+        survey.facts.iter_mut().for_each(|facts| facts.history = None);
+        failures = all(project.session, survey, &questions, (pace, OnFailure::Stop))?;
+        has_news = true;
     }
 }
 
-/// Only a receipt needs no second thought.
+/// Says how many packages count as published with no registry's word for it.
 pub fn tell_of_unasked(session: &Session, survey: &Survey, actions: &[Action]) {
-    let unasked = actions.iter().zip(&survey.facts).filter(|(action, facts)| {
-        action.is_due()
-            && action.presence == Presence::Published
-            && facts.awaits_answer()
-            && facts.has_receipt != Some(true)
-    });
+    let packages = actions.iter().zip(&survey.facts);
+    let unasked = packages.filter(|(action, facts)| action.is_due() && action.is_presumed(facts));
     if let number @ 1.. = unasked.count() {
         session.tell(&format!(
             "Tags or this clone's record show that {} published. `--ask-registries` makes sure.",

@@ -1,11 +1,6 @@
 //! Runs a publish command, and reads what the registry has answered.
 
-use std::{
-    cell::Cell,
-    collections::HashMap,
-    sync::{Mutex, MutexGuard},
-    time::Duration,
-};
+use std::{collections::HashMap, time::Duration};
 
 use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use wasmfold_core::{
@@ -16,7 +11,7 @@ use wasmfold_core::{
     },
 };
 
-use super::{checkouts::Source, prepare::Due};
+use super::{brake::Lever, checkouts::Source, prepare::Due};
 use crate::{
     Project,
     plugins::builtin::BuiltinData,
@@ -43,29 +38,23 @@ pub struct Sender<'a> {
     waiting: Vec<Due<'a>>,
     /// What has become of those that went with an earlier one.
     settled: HashMap<usize, Result<Sent, Failure>>,
-    /// If other packages are under way too: whether any has failed, which each reads before it starts.
-    has_failed: Option<&'a Mutex<bool>>,
-    /// That flag, from when a command fails until it is known whether that is a failure of the run.
-    pub in_doubt: Cell<Option<MutexGuard<'a, bool>>>,
+    pub lever: Lever<'a>,
+    /// Whether other packages are under way too.
+    is_apart: bool,
 }
 
 impl<'a> Sender<'a> {
-    pub fn new(project: &'a Project<'a>, due: &[Due<'a>]) -> Self {
+    pub fn new(project: &'a Project<'a>, due: &[Due<'a>], lever: Lever<'a>) -> Self {
         let is_together = |(_, action, source): &Due| {
             action.uploads() && project.config.resolver[&source.package.ecosystem].together
         };
-        Self {
-            project,
-            waiting: due.iter().copied().filter(is_together).collect(),
-            settled: HashMap::new(),
-            has_failed: None,
-            in_doubt: Cell::default(),
-        }
+        let waiting = due.iter().copied().filter(is_together).collect();
+        Self { project, waiting, settled: HashMap::new(), lever, is_apart: false }
     }
 
     /// For one package that goes out beside others.
-    pub fn apart(project: &'a Project<'a>, has_failed: &'a Mutex<bool>) -> Self {
-        Self { has_failed: Some(has_failed), ..Self::new(project, &[]) }
+    pub fn apart(project: &'a Project<'a>, lever: Lever<'a>) -> Self {
+        Self { is_apart: true, ..Self::new(project, &[], lever) }
     }
 
     /// Runs a command in the package's folder.
@@ -73,13 +62,13 @@ impl<'a> Sender<'a> {
         let (session, line) = (self.project.session, command.line());
         let folder = source.root.join(source.package.reference.path.as_str());
         session.tell(&format!("Running `{line}` for {whom}"));
-        let Some(has_failed) = self.has_failed else {
-            return programs::watch(session, command, &folder.to_string_lossy());
-        };
-        self.in_doubt.take();
-        let hold_up = || self.in_doubt.set(has_failed.lock().ok());
+        let folder = folder.to_string_lossy();
+        if !self.is_apart {
+            return programs::watch(session, command, &folder);
+        }
+        self.lever.let_go();
         let heading = format!("Output of `{line}` for {whom}:");
-        programs::watch_apart(session, command, &folder.to_string_lossy(), &heading, &hold_up)
+        programs::watch_apart(session, command, &folder, &heading, &|| self.lever.hold())
     }
 
     pub fn send(&mut self, (position, _, source): Due, command: &Command) -> Result<Sent, Failure> {

@@ -6,18 +6,27 @@ use std::{
     num::NonZeroUsize,
 };
 
-use wasmfold_core::{Problem, publish::queue::Queue};
+use wasmfold_core::{
+    Problem,
+    publish::{progress::Upload, queue::Queue},
+};
 use wasmfold_sandbox::limits;
 
-use super::{Report, Status, announce::Announcer, prepare::Due, send::Sender, upload::Uploader};
+use super::{
+    Outcome, Report, Status, Stopped, announce::Announcer, prepare::Due, send::Sender,
+    upload::Uploader,
+};
 use crate::{Project, system::threads};
 
 /// Changesets sends npmjs.com this many at once.
 const USUAL_JOBS: NonZeroUsize = NonZeroUsize::new(10).unwrap();
 
+/// A package's position, the record of its upload, and its line in the report.
+type Ended = (usize, Result<Option<Upload>, Stopped>, Outcome);
+
 /// After a failure nothing starts, but what is under way ends and is announced.
 pub fn take(
-    uploader @ &Uploader { project, survey, ledger, .. }: &Uploader,
+    uploader @ &Uploader { project, survey, ref brake, .. }: &Uploader,
     due: &[Due],
     jobs: Option<NonZeroUsize>,
     announcer: &mut Announcer,
@@ -29,51 +38,57 @@ pub fn take(
     let mut queue =
         Queue::new(&survey.workspace, jobs, |at| !by_position.get(&at).is_some_and(is_alone));
     let (total, mut turn) = (due.iter().filter(|(_, action, _)| action.uploads()).count(), 0);
-    let mut sender = Sender::new(project, due);
+    let mut sender = Sender::new(project, due, brake.lever());
 
     threads::with_crew(|crew| {
         loop {
-            let has_failed = *uploader.has_failed();
-            let next = if has_failed { None } else { queue.start() };
-            let ended = match next.map(|at| (at, by_position.get(&at))) {
-                None => crew.wait(),
-                Some((at, None)) => {
-                    queue.end(at);
-                    continue;
-                }
-                Some((at, Some(&due @ (_, action, _)))) => {
-                    if action.uploads() {
-                        turn += 1;
-                        let verb = if report.dry_run { "Would publish" } else { "Publishing" };
-                        let (id, version) = (survey.id(at), &survey.facts[at].version);
-                        project.session.tell(&format!("[{turn}/{total}] {verb} {id} {version}"));
-                    }
-                    let mut outcome = report.of(at).clone();
-                    let work = move |sender: &mut Sender| {
-                        (at, uploader.one(due, sender, &mut outcome), outcome)
-                    };
-                    if jobs.get() > 1 && is_parallel(project, &due) {
-                        crew.start(move || work(&mut uploader.sender_apart()));
-                        continue;
-                    }
-                    Some(work(&mut sender))
-                }
+            let Some(at) = (!brake.is_on()).then(|| queue.start()).flatten() else {
+                let Some(ended) = crew.wait() else { break };
+                finish(uploader, ended, &mut queue, announcer, report);
+                continue;
             };
-            let Some((at, upload, outcome)) = ended else { break };
-            let has_started = outcome.status != Status::NotStarted;
-            *report.of(at) = outcome;
-            match upload {
-                Ok(_) if !has_started => {}
-                _ => match upload.and_then(|upload| announcer.after(at, upload, ledger, report)) {
-                    Ok(()) => queue.end(at),
-                    Err((stage, error)) => {
-                        *uploader.has_failed() = true;
-                        report.fail(at, stage, error);
-                    }
-                },
+            let Some(&due @ (_, action, _)) = by_position.get(&at) else {
+                queue.end(at);
+                continue;
+            };
+            if action.uploads() {
+                turn += 1;
+                let verb = if report.dry_run { "Would publish" } else { "Publishing" };
+                let (id, version) = (survey.id(at), &survey.facts[at].version);
+                project.session.tell(&format!("[{turn}/{total}] {verb} {id} {version}"));
+            }
+            let mut outcome = report.of(at).clone();
+            let work =
+                move |sender: &mut Sender| (at, uploader.one(due, sender, &mut outcome), outcome);
+            if jobs.get() > 1 && is_parallel(project, &due) {
+                crew.start(move || work(&mut Sender::apart(project, brake.lever())));
+            } else {
+                finish(uploader, work(&mut sender), &mut queue, announcer, report);
             }
         }
     });
+}
+
+/// Announces a package that is out, and lets its dependents start.
+fn finish(
+    uploader: &Uploader,
+    (at, upload, outcome): Ended,
+    queue: &mut Queue,
+    announcer: &mut Announcer,
+    report: &mut Report,
+) {
+    let was_held_back = upload.is_ok() && outcome.status == Status::NotStarted;
+    *report.of(at) = outcome;
+    if was_held_back {
+        return;
+    }
+    match upload.and_then(|upload| announcer.after(at, upload, uploader.ledger, report)) {
+        Ok(()) => queue.end(at),
+        Err((stage, error)) => {
+            uploader.brake.lever().pull();
+            report.fail(at, stage, error);
+        }
+    }
 }
 
 /// Whether the package has commands to run, and those may run beside others.

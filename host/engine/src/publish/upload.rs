@@ -1,7 +1,5 @@
 //! Runs the `prepublish` and `publish` commands of one package.
 
-use std::sync::{Mutex, MutexGuard};
-
 use wasmfold_core::{
     Problem, Result,
     config::Command,
@@ -17,6 +15,7 @@ use wasmfold_core::{
 
 use super::{
     At, Outcome, Skip, Stage, Status, Stopped,
+    brake::Brake,
     checkouts::Source,
     facts::Survey,
     pre_check,
@@ -32,21 +31,12 @@ pub struct Uploader<'a> {
     pub project: &'a Project<'a>,
     pub survey: &'a Survey<'a>,
     pub ledger: &'a Ledger,
-    has_failed: Mutex<bool>,
+    pub brake: Brake,
 }
 
 impl<'a> Uploader<'a> {
     pub fn new(project: &'a Project<'a>, survey: &'a Survey<'a>, ledger: &'a Ledger) -> Self {
-        Self { project, survey, ledger, has_failed: false.into() }
-    }
-
-    pub fn has_failed(&self) -> MutexGuard<'_, bool> {
-        self.has_failed.lock().expect("no thread panics")
-    }
-
-    /// For a package that goes out beside others.
-    pub fn sender_apart(&self) -> Sender<'_> {
-        Sender::apart(self.project, &self.has_failed)
+        Self { project, survey, ledger, brake: Brake::default() }
     }
 
     /// Gives the record of the upload, if there was one. If another package fails before the upload
@@ -57,9 +47,13 @@ impl<'a> Uploader<'a> {
         sender: &mut Sender,
         outcome: &mut Outcome,
     ) -> Result<Option<Upload>, Stopped> {
-        let (result, in_doubt) =
-            (build_and_send(self, due, sender, outcome), sender.in_doubt.take());
-        result.inspect_err(|_| *in_doubt.unwrap_or_else(|| self.has_failed()) = true)
+        let result = build_and_send(self, due, sender, outcome);
+        if result.is_ok() {
+            sender.lever.let_go()
+        } else {
+            sender.lever.pull()
+        }
+        result
     }
 }
 
@@ -85,7 +79,7 @@ fn build_and_send(
     if action.builds {
         tag_for_the_build(project, facts, source, ledger).at_stage(Stage::PrepublishCommand)?;
         for command in &source.steps.prepublish {
-            if *uploader.has_failed() {
+            if uploader.brake.is_on() {
                 return Ok(None);
             }
             outcome.commands.push(command.clone());
@@ -116,7 +110,7 @@ fn build_and_send(
         return Ok(None);
     }
 
-    if *uploader.has_failed() {
+    if uploader.brake.is_on() {
         return Ok(None);
     }
     if !source.steps.prepublish.is_empty() {

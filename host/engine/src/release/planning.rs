@@ -46,7 +46,8 @@ pub(crate) fn plan_of(
         let read = || (changesets(), changelogs::read_ahead(project, is_inspecting)).0;
         threads::join(read, || git.tags())
     };
-    let (inspected, (changesets, all_tags)) = threads::beside(|| read_manifests(project), others);
+    let (inspected, (changesets, all_tags)) =
+        threads::meanwhile(|_| read_manifests(project), others);
     if let (Err(_), Ok((_, workspace))) = (&changesets, &inspected) {
         workspace.fault_warnings().into_iter().for_each(|warning| session.note(warning));
     }

@@ -31,24 +31,16 @@ pub fn join<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Se
     })
 }
 
-/// Like [`join`], and `here` can ask whether `there` is still at work.
+/// Like [`join`], and each can ask whether the other is still at work, to fill the wait.
 pub fn meanwhile<A, B: Send>(
     here: impl FnOnce(&dyn Fn() -> bool) -> A,
-    there: impl FnOnce() -> B + Send,
-) -> (A, B) {
-    let at_work = AtomicBool::new(true);
-    let there = || (there(), at_work.store(false, Ordering::Relaxed)).0;
-    join(|| here(&|| at_work.load(Ordering::Relaxed)), there)
-}
-
-/// Like [`join`], and `there` can ask whether `here` is at work.
-pub fn beside<A, B: Send>(
-    here: impl FnOnce() -> A,
     there: impl FnOnce(&dyn Fn() -> bool) -> B + Send,
 ) -> (A, B) {
-    let at_work = AtomicBool::new(!threads_are_scarce());
-    let here = || (here(), at_work.store(false, Ordering::Relaxed)).0;
-    join(here, || there(&|| at_work.load(Ordering::Relaxed)))
+    // With no thread to spare they take turns, and neither waits.
+    let both_at_work = AtomicBool::new(!threads_are_scarce());
+    let ask = || both_at_work.load(Ordering::Relaxed);
+    let end = || both_at_work.store(false, Ordering::Relaxed);
+    join(|| (here(&ask), end()).0, || (there(&ask), end()).0)
 }
 
 /// One thread for each item. That suits ecosystems, which are few.
