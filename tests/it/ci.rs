@@ -366,6 +366,19 @@ fn a_bare_tag_is_announced_only_once_the_registry_has_its_version() {
 }
 
 #[test]
+fn a_shared_bare_tag_is_announced_only_once_the_registry_has_all_of_its_packages() {
+    let job = Job::new(&usual());
+    for id in ["b", "c"] {
+        let path = format!("path = \"{id}\"");
+        job.configure(&path, &format!("{path}\ngit-tag = 'v{{{{ package.version }}}}'"));
+    }
+    job.repo.commit().git(&["tag", "v1.0.0"]);
+    job.push().repo.write("../has-b-1.0.0", "");
+    job.run(&["publish", "--package", "b"], "main").succeeds().says("`v1.0.0` waits for `c`");
+    assert_eq!(job.github.state().releases.len(), 0);
+}
+
+#[test]
 fn a_proposal_warns_of_a_dependency_that_was_never_released() {
     let job = Job::new(&usual());
     job.repo.git(&["rm", "-q", "a/CHANGELOG.md", "b/CHANGELOG.md"]);

@@ -42,6 +42,10 @@ impl Arguments {
     }
 }
 
+fn at_least_one(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "write a whole number, 1 or more")
+}
+
 const FIRST_STEPS: &str = "\
 A first release:
   wasmfold init       once, to write the config
@@ -116,7 +120,7 @@ pub enum Command {
     /// Make the last releases again under this config, and show where they would differ
     Replay {
         /// How many releases
-        #[arg(long, value_name = "N", default_value = "5")]
+        #[arg(long, value_name = "N", default_value = "5", value_parser = at_least_one)]
         last: NonZeroUsize,
     },
     /// Show a release that was interrupted, or undo it
@@ -207,7 +211,7 @@ pub struct Publish {
 #[derive(Args)]
 pub struct Pace {
     /// Upload at most this many packages at a time [default: 10, where that is safe]
-    #[arg(short, long, value_name = "N", env = "WASMFOLD_JOBS")]
+    #[arg(short, long, value_name = "N", env = "WASMFOLD_JOBS", value_parser = at_least_one)]
     jobs: Option<NonZeroUsize>,
     /// Ask the registries even about versions that tags or this clone's record show to be published
     #[arg(long, env = "WASMFOLD_ASK_REGISTRIES", value_parser = FalseyValueParser::new())]

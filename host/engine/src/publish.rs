@@ -21,6 +21,8 @@ mod release_commits;
 mod report;
 mod send;
 mod steps;
+#[cfg(unix)]
+mod survivors;
 mod tags;
 mod turns;
 pub(crate) mod unlogged;
@@ -81,6 +83,8 @@ pub(crate) fn run(
         writes::refuse_uncommitted(session, session.git()?.uncommitted()?)?;
     }
     let ledger = Ledger::open(session)?;
+    #[cfg(unix)]
+    let _watch = (!dry_run).then(|| survivors::outwait(session, &ledger)).transpose()?;
     let mut survey = Survey::take(project, (request, pace), caller, &ledger.progress())?;
     unlogged::add(project, &mut survey)?;
     members::warn_of_unused_tags(project, &survey)?;
@@ -98,6 +102,7 @@ pub(crate) fn run(
         }
         releases.get_or_insert_with(|| Releases::look_up(project, &mut survey, &decision.actions));
         history::add(project, &mut survey, &mut checkouts)?;
+        survey.run.knows_releases = !dry_run;
     };
     let actions = &decision.actions;
     pre_check::tell_of_unasked(session, &survey, actions);

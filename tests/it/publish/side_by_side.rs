@@ -107,6 +107,28 @@ fn a_kill_in_the_middle_of_two_uploads_sends_neither_again() {
 }
 
 #[test]
+fn a_rerun_waits_for_an_upload_that_has_outlived_a_kill_but_not_for_a_daemon() {
+    let repo = released(&usual());
+    let quiet = "exec >/dev/null 2>&1";
+    repo.write("../before-up-b", format!("{quiet}; {KILL}; {}", wait_for("go")));
+    repo.write("../after-up-c", format!("({quiet}; {}) &", wait_for("done")));
+    assert_eq!(repo.run(&["publish"]).code, None);
+
+    let log = std::fs::File::create(repo.root.join("../log")).unwrap();
+    let mut rerun =
+        repo.wasmfold(&["publish"]).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+    crate::support::wait_until("it waits or ends", || {
+        repo.read("../log").contains("Waiting for") || rerun.try_wait().unwrap().is_some()
+    });
+    repo.write("../go", "");
+    assert!(rerun.wait().unwrap().success());
+    assert_eq!(ran(&repo), "up b, up a, up c", "{}", repo.read("../log"));
+
+    repo.run(&["publish"]).succeeds().never_says("Waiting for");
+    repo.write("../done", "");
+}
+
+#[test]
 fn at_a_terminal_they_go_one_at_a_time_and_may_ask() {
     if !has_tool("script") {
         return;

@@ -1,6 +1,8 @@
 //! Add-ons, each with an `addon.json`. A registry never takes one version twice, so before a release
 //! is written the plugin asks it whether the new version is still free.
 
+#![forbid(unsafe_code)]
+
 use wasmfold_sdk::*;
 
 /// The second stands for each value that the config gives the option `manifest`.

@@ -204,7 +204,7 @@ impl Workspace {
                     "Run `git fetch --tags`. If it has never been released, run `git tag {}`.",
                     tag(0)
                 );
-                let problem = Problem::error("version::no-tag", message)
+                let problem = Problem::error(crate::Kind::NoVersionTag, message)
                     .at(package.info.place.clone())
                     .help(help);
                 let limits = vec![Limit { package: position, is_version: true }];

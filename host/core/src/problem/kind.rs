@@ -35,6 +35,7 @@ kinds! {
     PackageNamedTwice = "changeset::duplicate",
     UnknownPackage = "config::unknown-package",
     UnknownTag = "config::unknown-tag",
+    NoVersionTag = "version::no-tag",
 }
 
 impl From<Kind> for Cow<'static, str> {

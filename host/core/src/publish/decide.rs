@@ -155,6 +155,7 @@ impl Decision {
     /// forge must not announce what no registry has. So for those two, a tag with no receipt is not enough.
     pub fn questions<'a>(
         &self,
+        run: &Run,
         facts: &[Facts],
         needs: impl Iterator<Item = (usize, &'a Edge)>,
     ) -> Vec<usize> {
@@ -167,19 +168,26 @@ impl Decision {
         if !first.is_empty() {
             return first;
         }
-        // Until its history is known, it may be a release that is never announced.
-        let announced = due.clone().filter(|&at| {
-            let Facts { has_release, history, upload, .. } = &facts[at];
-            let is_new = actions[at].announce == Announce::Release && !has_release;
-            is_new && history.is_some() && upload.is_none() && !is_open(&at)
+        let tags_of = |is_meant: &dyn Fn(usize) -> bool| -> HashSet<_> {
+            due.clone().filter(|&at| is_meant(at)).map(|at| &facts[at].tag).collect()
+        };
+        let tagged = tags_of(&|at| actions[at].announce != Announce::No);
+        let announced = tags_of(&|at| {
+            run.knows_releases
+                && actions[at].announce == Announce::Release
+                && !facts[at].has_release
         });
-        let tagged = due.filter(|&at| actions[at].announce != Announce::No);
-        let tags: HashSet<_> = tagged.map(|at| &facts[at].tag).collect();
-        let sharers = all.filter(is_released).filter(|&at| tags.contains(&facts[at].tag));
+        let sharers = all.filter(is_released).filter(|at| {
+            let Facts { tag, upload, .. } = &facts[*at];
+            match announced.contains(tag) && upload.is_none() {
+                true => is_unproven(at),
+                false => tagged.contains(tag) && is_open(at),
+            }
+        });
         let needed = needs
             .filter(|&(dependent, _)| actions[dependent].is_due() && actions[dependent].uploads())
             .map(|(_, edge)| edge.dependency);
-        let asked = needed.chain(announced).filter(is_unproven).chain(sharers.filter(is_open));
+        let asked = needed.filter(is_unproven).chain(sharers);
         Vec::from_iter(BTreeSet::from_iter(asked))
     }
 }

@@ -27,6 +27,8 @@ pub struct Run {
     pub is_dry: bool,
     /// Whether a pre-check is asked even about what the tags or the record show to be out.
     pub asks_registries: bool,
+    /// Whether the forge and the history have been asked, so that it is known which releases are to be made.
+    pub knows_releases: bool,
 }
 
 impl Run {
@@ -39,6 +41,7 @@ impl Run {
             is_dirty: false,
             is_dry: false,
             asks_registries: false,
+            knows_releases: false,
         }
     }
 

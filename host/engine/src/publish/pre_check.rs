@@ -75,11 +75,12 @@ pub fn needed(project: &Project, survey: &mut Survey, pace: Pace) -> Result<Aske
     loop {
         let needs = publish::needs(&project.config, &survey.workspace, BuiltinData::bundlers());
         let decision = survey.decide(project)?;
-        let questions = decision.questions(&survey.facts, needs);
+        let questions = decision.questions(&survey.run, &survey.facts, needs);
         if questions.is_empty() || !failures.is_empty() {
             return Ok(Asked { decision, failures, has_news });
         }
         survey.facts.iter_mut().for_each(|facts| facts.history = None);
+        survey.run.knows_releases = false;
         failures = all(project.session, survey, &questions, (pace, OnFailure::Stop))?;
         has_news = true;
     }

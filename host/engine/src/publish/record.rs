@@ -20,7 +20,7 @@ const NAME: &str = "wasmfold/published.jsonl";
 pub struct Ledger {
     /// Whoever holds it may write to the file.
     progress: Mutex<Progress>,
-    path: PathBuf,
+    pub path: PathBuf,
     /// Where earlier releases of wasmfold kept the record of each linked work tree.
     earlier: Vec<PathBuf>,
     /// `None` if nothing is to be written.

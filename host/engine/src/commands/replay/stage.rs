@@ -10,7 +10,7 @@ use std::{
 use cap_std::fs::Dir;
 use tempfile::TempDir;
 use wasmfold_core::{
-    Error, Problem, RepoPath, Result,
+    Error, Kind, Problem, RepoPath, Result,
     config::{Config, PackageConfig},
     plan::workspace::Workspace,
     replay::history::History,
@@ -103,7 +103,8 @@ impl<'a> Stage<'a> {
             |config: &Config| self.in_project(&self.git, config, |it| planning::inspect(it));
         let (_, workspace, _) = inspect(&config).or_else(|error| {
             // A package whose version is in tags has none before its first release.
-            let untagged = error.0.iter().filter(|problem| problem.code == "version::no-tag");
+            let untagged =
+                error.0.iter().filter(|problem| problem.kind() == Some(Kind::NoVersionTag));
             let untagged =
                 untagged.filter_map(|problem| Some(problem.place.as_ref()?.path.parent()));
             let (untagged, all) = (BTreeSet::from_iter(untagged), config.packages.len());
