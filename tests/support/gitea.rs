@@ -5,6 +5,7 @@ use std::{
     net::TcpListener,
     path::Path,
     process::{Child, Command, Stdio},
+    sync::OnceLock,
     thread,
     time::Duration,
 };
@@ -17,6 +18,8 @@ use super::{Run, wait_until};
 
 /// Owns the repositories and the packages.
 pub const USER: &str = "owner";
+
+const DATABASE: &str = "gitea.db";
 
 pub struct Gitea {
     /// `http://127.0.0.1:PORT`. Registries are at `/api/packages/owner/npm/` and the like.
@@ -35,9 +38,9 @@ impl Gitea {
         let reserved = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = reserved.local_addr().unwrap().port();
         fs::write(folder.path().join("app.ini"), settings(port)).unwrap();
+        fs::write(folder.path().join(DATABASE), "").unwrap();
         install(folder.path());
-        Run::of(command(folder.path()).arg("migrate")).succeeds();
-        let token = add_user(folder.path(), USER);
+        let token = fill_database(folder.path());
         drop(reserved);
 
         let log = fs::File::create(folder.path().join("output")).unwrap();
@@ -173,7 +176,7 @@ fn settings(port: u16) -> String {
     format!(
         "[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = {port}\nROOT_URL = http://127.0.0.1:{port}/\n\
          DISABLE_SSH = true\nOFFLINE_MODE = true\n\
-         [database]\nDB_TYPE = sqlite3\nSQLITE_JOURNAL_MODE = MEMORY\nSQLITE_TIMEOUT = 60000\n\
+         [database]\nDB_TYPE = sqlite3\nPATH = {DATABASE}\nSQLITE_JOURNAL_MODE = MEMORY\nSQLITE_TIMEOUT = 60000\n\
          [security]\nINSTALL_LOCK = true\nPASSWORD_HASH_ALGO = pbkdf2_v1\n\
          [picture]\nDISABLE_GRAVATAR = true\nENABLE_FEDERATED_AVATAR = false\n\
          [cron.update_checker]\nENABLED = false\n\
@@ -183,6 +186,19 @@ fn settings(port: u16) -> String {
          [queue]\nTYPE = channel\n\
          [log]\nLEVEL = Warn\n"
     )
+}
+
+/// Gives the token of [`USER`]. The first server makes the tables and the user, and the others get a copy.
+fn fill_database(folder: &Path) -> String {
+    static FIRST: OnceLock<(Vec<u8>, String)> = OnceLock::new();
+    let file = folder.join(DATABASE);
+    let (bytes, token) = FIRST.get_or_init(|| {
+        Run::of(command(folder).arg("migrate")).succeeds();
+        let token = add_user(folder, USER);
+        (fs::read(&file).unwrap(), token)
+    });
+    fs::write(file, bytes).unwrap();
+    token.clone()
 }
 
 fn add_user(folder: &Path, name: &str) -> String {
@@ -207,7 +223,7 @@ fn install(folder: &Path) {
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&folder.metadata().unwrap()) == 0 {
         const NOBODY: Option<u32> = Some(65534);
-        for path in [folder, &folder.join("app.ini")] {
+        for path in [folder, &folder.join("app.ini"), &folder.join(DATABASE)] {
             std::os::unix::fs::chown(path, NOBODY, NOBODY).unwrap();
         }
     }

@@ -27,7 +27,7 @@ const USAGE: &str = "\
 usage: cargo xtask COMMAND
 
   example                      preview the release of a small Cargo workspace
-  test                         run the tests
+  test [FLAG...]               run the tests; the flags are for `cargo test`
   toolchains                   have the ecosystems' own tools check released workspaces
   runner                       have act run the workflows that init writes
   lint                         run rustfmt, clippy and cargo check
@@ -45,7 +45,7 @@ fn main() -> Result<()> {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments[..] {
         ["example"] => sample::preview(),
-        ["test"] => suite::test(),
+        ["test", ref flags @ ..] => suite::test(flags),
         ["toolchains"] => run(&mut suite::ignored("toolchains::")),
         ["runner"] => run(&mut suite::ignored("workflows::runner::")),
         ["lint"] => suite::lint(),

@@ -34,9 +34,9 @@ fn both_sides(line: &str, left_out: &[&str]) -> [Command; 2] {
     [others, host]
 }
 
-pub fn test() -> Result<()> {
+pub fn test(flags: &[&str]) -> Result<()> {
     both_sides("test --no-fail-fast", &["wasmfold-fuzz"])
-        .map(|mut side| run(&mut side))
+        .map(|mut side| run(side.args(flags)))
         .into_iter()
         .collect()
 }

@@ -23,9 +23,14 @@ fn workspace(count: usize) -> Repo {
     repo
 }
 
-/// Time only spreads the kills over the run. What is asserted holds wherever they fall.
+/// It is the longest test, so it is shared among threads.
 #[test]
 fn kill_9_at_200_random_moments_of_a_300_package_release() {
+    thread::scope(|scope| (0..4).for_each(|seed| _ = scope.spawn(move || kill_50_times(seed))));
+}
+
+/// Time only spreads the kills over the run. What is asserted holds wherever they fall.
+fn kill_50_times(seed: u64) {
     let repo = workspace(300);
     let (stage, journal) =
         (repo.root.join(".wasmfold-stage"), repo.root.join(".git/wasmfold/journal"));
@@ -45,8 +50,8 @@ fn kill_9_at_200_random_moments_of_a_300_package_release() {
     let (writing, after) = (began.elapsed() - planning, repo.snapshot());
     restore();
 
-    let (mut random, mut pending) = (fastrand::Rng::with_seed(1), 0);
-    for round in 0..200 {
+    let (mut random, mut pending) = (fastrand::Rng::with_seed(seed), 0);
+    for round in 0..50 {
         let mut child = start();
         // Most of a run only reads, so most kills are aimed at the part that writes.
         let span =
