@@ -1,6 +1,6 @@
 //! npm's ranges, which JSR shares, and the specifiers by which Deno imports from both.
 
-use nodejs_semver::Range;
+use nodejs_semver::{MAX_SAFE_INTEGER, Range};
 
 use crate::{Dialect, Version};
 
@@ -14,7 +14,12 @@ pub fn admits(range: &str, version: &Version) -> Option<bool> {
     if is_any(range) {
         return Some(true);
     }
-    let version = nodejs_semver::Version::parse(version.to_string()).ok()?;
+    let Version { major, minor, patch, .. } = *version;
+    // Most versions are spared being written out and read again.
+    let version = match version.pre.is_empty() && major.max(minor).max(patch) <= MAX_SAFE_INTEGER {
+        true => (major, minor, patch).into(),
+        false => nodejs_semver::Version::parse(version.to_string()).ok()?,
+    };
     Some(Range::parse(range).ok()?.satisfies(&version))
 }
 

@@ -2,7 +2,7 @@
 
 /// The path of `name`, which is itself clean, inside `folder`.
 pub fn child(folder: &str, name: &str) -> String {
-    if folder == "." { name.into() } else { format!("{folder}/{name}") }
+    if folder == "." { name.into() } else { [folder, "/", name].concat() }
 }
 
 /// The folder that holds `path`. The root's is the root.

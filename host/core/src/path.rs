@@ -23,19 +23,20 @@ impl RepoPath {
         if text.len() > LONGEST {
             return Err(format!("a path may have at most {LONGEST} bytes"));
         }
-        let segments = || text.as_bytes().split(|&byte| byte == b'/');
-        let fault = if text == "." {
-            None
-        } else if text.starts_with('/') || segments().any(is_drive) {
-            Some("is absolute")
-        } else if segments().any(|segment| segment == b"..") {
-            Some("has a `..` segment")
-        } else if segments().any(|segment| matches!(segment, b"" | b".")) {
-            Some("has an empty or `.` segment")
-        } else if text.bytes().any(|byte| matches!(byte, b'\\' | 0)) {
-            Some("has a backslash or a NUL")
-        } else {
-            None
+        let faults =
+            text.as_bytes().split(|&byte| byte == b'/').filter_map(|segment| match segment {
+                _ if is_drive(segment) => Some((0, "is absolute")),
+                b".." => Some((1, "has a `..` segment")),
+                b"" | b"." => Some((2, "has an empty or `.` segment")),
+                _ if segment.iter().any(|byte| matches!(byte, b'\\' | 0)) => {
+                    Some((3, "has a backslash or a NUL"))
+                }
+                _ => None,
+            });
+        let fault = match text {
+            "." => None,
+            _ if text.starts_with('/') => Some("is absolute"),
+            _ => faults.min().map(|(_, gravest)| gravest),
         };
         match fault {
             None => Ok(Self(text.into())),

@@ -1,6 +1,7 @@
 //! Decides which requirements point at a configured package.
 
 use std::{
+    cell::LazyCell,
     collections::{HashMap, HashSet},
     rc::Rc,
 };
@@ -88,8 +89,9 @@ pub fn resolve<'a>(workspace: &'a Workspace, lockfiles: &Lockfiles<'a>) -> Vec<L
         for name in members.iter().filter_map(|member| member.name.as_deref()) {
             *names.entry(name).or_default() += 1;
         }
+        let folders = project.folders.iter().map(String::as_str).collect();
         let (options, by_folder, by_name) = (&workspace.options, &by_folder, &by_name);
-        Resolver { project, options, lockfiles, by_folder, by_name, names }
+        Resolver { project, options, lockfiles, by_folder, by_name, folders, names }
             .add_links(members, &mut links);
     }
     links
@@ -101,6 +103,8 @@ struct Resolver<'a, 'b> {
     lockfiles: &'b Lockfiles<'a>,
     by_folder: &'b HashMap<&'a str, &'a Configured>,
     by_name: &'b HashMap<&'a str, &'a Configured>,
+    /// Those of the project's members.
+    folders: HashSet<&'a str>,
     /// How many of the project's members have each name.
     names: HashMap<&'a str, usize>,
 }
@@ -145,7 +149,7 @@ impl<'a> Resolver<'a, '_> {
         let project = self.project;
         let at = |base: &str, written| self.by_folder.get(&*path::join(base, written)?).copied();
         let base = path::parent(spec.file().path());
-        let source = || self.lockfiles.source(project, user, key, spec);
+        let source = LazyCell::new(|| self.lockfiles.source(project, user, key, spec));
         let (mut standing, mut is_locked_elsewhere) = (Standing::Bound, false);
         let parsed = Specifier::parse(key, spec);
         let is_ignored = self.options.ignore_aliases
@@ -168,7 +172,7 @@ impl<'a> Resolver<'a, '_> {
             Specifier::Workspace { name, range } => {
                 let target = self.named(name)?;
                 let has_twin = self.names.get(name).is_some_and(|&count| count > 1);
-                if has_twin && source().is_some_and(|source| !source.is(&target.manifest)) {
+                if has_twin && source.is_some_and(|source| !source.is(&target.manifest)) {
                     return None;
                 }
                 match range {
@@ -188,14 +192,14 @@ impl<'a> Resolver<'a, '_> {
                 standing = match self.plain_ranges(target, user, owner, name == key) {
                     _ if admitted && is_platform_pin => Standing::Bound,
                     PlainRanges::Installed => {
-                        let is_meant = admitted && self.leads_to(target, user, key, source());
+                        let is_meant = admitted && self.leads_to(target, user, key, *source);
                         is_meant.then_some(Standing::Bound)?
                     }
                     PlainRanges::Members if admitted => Standing::Bound,
                     PlainRanges::Members => Standing::Loose,
                     PlainRanges::Registry => Standing::Apart,
                 };
-                is_locked_elsewhere = source().is_some_and(|source| !source.is(&target.manifest));
+                is_locked_elsewhere = source.is_some_and(|source| !source.is(&target.manifest));
                 // Yarn looks in the registry for `*` once the member is a prerelease. It installs no peer.
                 let is_stable = target.version.as_ref().is_some_and(|it| it.pre.is_empty());
                 let is_installed = |user: &Manifest| {
@@ -233,10 +237,13 @@ impl<'a> Resolver<'a, '_> {
         owner: Owner,
         has_own_name: bool,
     ) -> PlainRanges {
+        if self.options.plain_ranges == PlainRanges::Installed {
+            return PlainRanges::Installed;
+        }
         let is_member = |manifest: &Manifest| {
             let folder = &manifest.folder;
             self.options.is_member(folder)
-                && (self.options.members.is_some() || self.project.folders.contains(folder))
+                && (self.options.members.is_some() || self.folders.contains(&**folder))
         };
         let is_between_members = user.is_some_and(|user| {
             let is_root =
@@ -254,8 +261,7 @@ impl<'a> Resolver<'a, '_> {
     /// The configured package of that name, unless the project has another of its own.
     fn named(&self, name: &str) -> Option<&'a Configured> {
         self.by_name.get(name).copied().filter(|package| {
-            self.project.folders.contains(&package.manifest.folder)
-                || !self.names.contains_key(name)
+            self.folders.contains(&*package.manifest.folder) || !self.names.contains_key(name)
         })
     }
 

@@ -1,7 +1,7 @@
 //! The configured packages, and the projects that they belong to.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     rc::Rc,
 };
 
@@ -50,7 +50,7 @@ impl Workspace {
             roots.insert(found.unwrap_or((usize::MAX, &package.path)));
         }
 
-        let (mut projects, mut taken) = (Vec::new(), BTreeSet::new());
+        let (mut projects, mut taken) = (Vec::new(), HashSet::new());
         for (_, root) in roots {
             let is_alone =
                 || manifests.get(root).is_ok() && !Project::is_declared(&manifests, root);
@@ -104,12 +104,12 @@ impl Configured {
 /// A broken manifest stops the release of its own package, and of each that it seems to require.
 fn report_unreadable(
     manifests: &Manifests,
-    folders: &BTreeSet<String>,
+    folders: &HashSet<String>,
     packages: &[PackageRef],
     configured: &[Configured],
 ) {
-    for folder in folders {
-        let Err(error) = manifests.get(folder) else { continue };
+    let broken = folders.iter().filter_map(|folder| Some((folder, manifests.get(folder).err()?)));
+    for (folder, error) in BTreeMap::from_iter(broken) {
         let file = manifests.cx.read(&path::child(folder, manifest::FILE));
         let strings = BTreeSet::from_iter(file.iter().flat_map(|file| file.text().split('"')));
         let is_named = |one: &&Configured| {

@@ -3,7 +3,7 @@
 use super::{KILL, amend, ran, released, statuses, step, tags, usual};
 use crate::{
     prompts::converse,
-    support::{Repo, has_tool},
+    support::{Repo, has_tool, wait_until},
 };
 
 /// Fails if another command is doing the same.
@@ -110,22 +110,27 @@ fn a_kill_in_the_middle_of_two_uploads_sends_neither_again() {
 fn a_rerun_waits_for_an_upload_that_has_outlived_a_kill_but_not_for_a_daemon() {
     let repo = released(&usual());
     let quiet = "exec >/dev/null 2>&1";
-    repo.write("../before-up-b", format!("{quiet}; {KILL}; {}", wait_for("go")));
-    repo.write("../after-up-c", format!("({quiet}; {}) &", wait_for("done")));
+    repo.write(
+        "../before-up-b",
+        format!("{quiet}; trap 'touch ended' EXIT; {KILL}; {}", wait_for("go")),
+    );
+    repo.write("../after-up-c", format!("({quiet}; {}; rm done) &", wait_for("done")));
     assert_eq!(repo.run(&["publish"]).code, None);
 
     let log = std::fs::File::create(repo.root.join("../log")).unwrap();
     let mut rerun =
         repo.wasmfold(&["publish"]).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
-    crate::support::wait_until("it waits or ends", || {
+    wait_until("it waits or ends", || {
         repo.read("../log").contains("Waiting for") || rerun.try_wait().unwrap().is_some()
     });
     repo.write("../go", "");
     assert!(rerun.wait().unwrap().success());
+    wait_until("the first upload has ended", || repo.root.join("../ended").exists());
     assert_eq!(ran(&repo), "up b, up a, up c", "{}", repo.read("../log"));
 
     repo.run(&["publish"]).succeeds().never_says("Waiting for");
     repo.write("../done", "");
+    wait_until("the daemon has ended", || !repo.root.join("../done").exists());
 }
 
 #[test]
