@@ -18,8 +18,8 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const PLACES: [(&str, &str); 2] =
     [("plugins", "host/builtins/components"), ("fixtures/plugins", "fixtures/components")];
 
-/// These meet workspaces of thousands of packages, or run a script. The others are built to be small.
-const QUICK: [&str; 4] = ["javascript", "nodejs", "python", "rust"];
+/// These meet workspaces of thousands of packages. The others are built to be small.
+const QUICK: [&str; 2] = ["nodejs", "rust"];
 
 pub struct Component {
     name: String,

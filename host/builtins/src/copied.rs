@@ -2,13 +2,11 @@
 
 use wasmtime::{Config, Engine, component::Component};
 
-use crate::Native;
-
 pub fn prepare(_: &mut Config) {}
 
 /// # Safety
 ///
 /// As for [`Component::deserialize`].
-pub unsafe fn load(engine: &Engine, native: &'static Native<[u8]>) -> wasmtime::Result<Component> {
-    unsafe { Component::deserialize(engine, &native.0) }
+pub unsafe fn load(engine: &Engine, native: &'static [u8]) -> wasmtime::Result<Component> {
+    unsafe { Component::deserialize(engine, native) }
 }

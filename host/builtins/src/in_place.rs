@@ -10,7 +10,7 @@ use std::{
 
 use wasmtime::{Config, CustomCodeMemory, Engine, component::Component};
 
-use crate::Native;
+use crate::Pages;
 
 pub fn prepare(config: &mut Config) {
     config.with_custom_code_memory(Some(Arc::new(Protector)));
@@ -19,14 +19,14 @@ pub fn prepare(config: &mut Config) {
 /// # Safety
 ///
 /// As for [`Component::deserialize`].
-pub unsafe fn load(engine: &Engine, native: &'static Native<[u8]>) -> wasmtime::Result<Component> {
+pub unsafe fn load(engine: &Engine, native: &'static [u8]) -> wasmtime::Result<Component> {
     // Wasmtime knows code by its address, so a second component needs a copy.
     static USED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
-    if !USED.lock().expect("no thread panics").insert(native.0.as_ptr().addr()) {
-        return unsafe { Component::deserialize(engine, &native.0) };
+    if !USED.lock().expect("no thread panics").insert(native.as_ptr().addr()) {
+        return unsafe { Component::deserialize(engine, native) };
     }
     // SAFETY: the bytes are a constant, so they outlive the component and never change.
-    unsafe { Component::deserialize_raw(engine, NonNull::from(&native.0)) }
+    unsafe { Component::deserialize_raw(engine, NonNull::from(native)) }
 }
 
 /// Wasmtime asks it for all code, that of other components too.
@@ -34,7 +34,7 @@ struct Protector;
 
 impl CustomCodeMemory for Protector {
     fn required_alignment(&self) -> usize {
-        align_of::<Native<()>>()
+        align_of::<Pages<()>>()
     }
 
     fn publish_executable(&self, start: *const u8, length: usize) -> wasmtime::Result<()> {

@@ -7,22 +7,24 @@ mod code;
 mod settings;
 
 use std::{
+    borrow::Cow,
     io::{self, Read},
     ops::Range,
 };
 
+use lzma_rust2::Lzma2Reader;
 use wasmtime::{Engine, component::Component};
+
+use crate::settings::{ARCHIVE_WINDOW, JAVASCRIPT};
 
 static TABLE: &[Builtin] = include!(concat!(env!("OUT_DIR"), "/table.rs"));
 
-/// All components as one compressed stream. They are seldom needed.
+/// All components as one stream, which is seldom needed. It is compressed against the code of
+/// [`JAVASCRIPT`], which has that component's large tables too.
 static COMPONENTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/components"));
 
-/// What [`Code::Compressed`] was compressed against.
-static REFERENCE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/reference"));
-
-/// The component that runs JavaScript plugins. It is not an ecosystem by itself.
-const JAVASCRIPT: &str = "javascript";
+/// The code that is not compressed. The rest is compressed against it.
+static PLAIN: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"), "/plain")));
 
 pub struct Builtin {
     pub id: &'static str,
@@ -36,14 +38,14 @@ pub struct Builtin {
 }
 
 enum Code {
-    Plain(&'static Native<[u8]>),
+    /// Its place in [`PLAIN`], which starts on a page of its own.
+    Plain(Range<usize>),
     /// With its length once it is unpacked.
     Compressed(&'static [u8], usize),
 }
 
-/// Compiled code, which starts on a page of its own.
 #[repr(C, align(4096))]
-struct Native<T: ?Sized>(T);
+struct Pages<T: ?Sized>(T);
 
 /// The built-in ecosystems, sorted by id.
 pub fn ecosystems() -> impl Iterator<Item = &'static Builtin> {
@@ -76,22 +78,45 @@ pub fn compact_engine() -> wasmtime::Result<Engine> {
 impl Builtin {
     /// The component itself, which has to be unpacked.
     pub fn wasm(&self) -> io::Result<Vec<u8>> {
-        let mut stream = zstd::Decoder::with_buffer(COMPONENTS)?.take(self.wasm.end);
+        let reference = javascript_engine().ok_or(io::ErrorKind::NotFound)?.native()?;
+        let stream = Lzma2Reader::new(COMPONENTS, ARCHIVE_WINDOW, Some(&reference));
+        let mut stream = stream.take(self.wasm.end);
         io::copy(&mut stream.by_ref().take(self.wasm.start), &mut io::sink())?;
         let mut wasm = Vec::new();
         stream.read_to_end(&mut wasm).map(|_| wasm)
     }
 
     pub fn load(&self, engine: &Engine) -> wasmtime::Result<Component> {
-        // SAFETY: in both cases, the bytes are the output of `Engine::precompile_component` in this
-        // crate's build script, and come from the running binary.
-        match self.code {
-            Code::Plain(native) => unsafe { code::load(engine, native) },
-            Code::Compressed(bytes, length) => {
+        // SAFETY: the bytes are the output of `Engine::precompile_component` in this crate's build
+        // script, and come from the running binary.
+        match self.native()? {
+            Cow::Borrowed(native) => unsafe { code::load(engine, native) },
+            Cow::Owned(native) => unsafe { Component::deserialize(engine, native) },
+        }
+    }
+
+    fn native(&self) -> io::Result<Cow<'static, [u8]>> {
+        match &self.code {
+            Code::Plain(place) => Ok(PLAIN.0[place.clone()].into()),
+            &Code::Compressed(bytes, length) => {
                 let mut native = vec![0; length];
-                zstd::Decoder::with_ref_prefix(bytes, REFERENCE)?.read_exact(&mut native)?;
-                unsafe { Component::deserialize(engine, native) }
+                zstd::Decoder::with_ref_prefix(bytes, &PLAIN.0)?.read_exact(&mut native)?;
+                Ok(native.into())
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest, Sha256};
+
+    #[test]
+    fn each_component_unpacks_whole_and_its_code_loads() {
+        let engine = super::engine().unwrap();
+        for builtin in super::TABLE {
+            assert_eq!(hex::encode(Sha256::digest(builtin.wasm().unwrap())), builtin.sha256);
+            builtin.load(&engine).unwrap();
         }
     }
 }

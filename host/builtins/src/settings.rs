@@ -1,4 +1,10 @@
-//! The engine settings, shared by the build script and the host so that the two cannot disagree.
+//! The settings that the build script and the host share, so that the two cannot disagree.
+
+/// The component that runs JavaScript plugins. It is not an ecosystem by itself.
+pub const JAVASCRIPT: &str = "javascript";
+
+/// How far back the stream of all components may refer, in bytes.
+pub const ARCHIVE_WINDOW: u32 = 24 << 20;
 
 /// Settings for the baseline CPU of `target`: naming a target turns off detection of the CPU.
 pub fn settings(target: &str) -> wasmtime::Result<wasmtime::Config> {

@@ -1,15 +1,23 @@
 //! Changes as a unified diff, which `git apply` accepts.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anstyle::Style;
-use similar::{Algorithm, ChangeTag, TextDiff};
+use similar::{
+    ChangeTag, DiffOp,
+    algorithms::{Capture, Compact, Replace, patience},
+    group_diff_ops,
+    udiff::UnifiedHunkHeader,
+};
 use wasmfold_engine::{Change, Content};
 
 use super::page::{BOLD, CYAN, GREEN, PLAIN, Page, RED};
 
 /// After this long on one file the diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
+
+/// The lines that are shown around a change.
+const CONTEXT: usize = 3;
 
 pub fn show(page: &mut Page, changes: &[Change]) {
     for change in changes {
@@ -37,13 +45,9 @@ fn lines(Change { path, before, after }: &Change, line: &mut dyn FnMut(Style, &s
     let [old, new] = [before, after].map(|content| {
         Vec::from_iter(content.as_ref().map_or("", Content::as_str).split_inclusive('\n'))
     });
-    let diff = TextDiff::configure()
-        .algorithm(Algorithm::Patience)
-        .timeout(PATIENCE)
-        .diff_slices(&old, &new);
-    for hunk in diff.unified_diff().iter_hunks() {
-        line(CYAN, &hunk.header().to_string());
-        for change in hunk.iter_changes() {
+    for hunk in group_diff_ops(steps(&old, &new), CONTEXT) {
+        line(CYAN, &UnifiedHunkHeader::new(&hunk).to_string());
+        for change in hunk.iter().flat_map(|step| step.iter_changes(&old, &new)) {
             let style = match change.tag() {
                 ChangeTag::Equal => PLAIN,
                 ChangeTag::Delete => RED,
@@ -56,4 +60,13 @@ fn lines(Change { path, before, after }: &Change, line: &mut dyn FnMut(Style, &s
             }
         }
     }
+}
+
+/// Naming the algorithm here, and not to `TextDiff`, keeps the others out of the program.
+fn steps(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut found = Compact::new(Replace::new(Capture::new()), old, new);
+    let deadline = Some(Instant::now() + PATIENCE);
+    let Ok(()) =
+        patience::diff_deadline(&mut found, old, 0..old.len(), new, 0..new.len(), deadline);
+    found.into_inner().into_inner().into_ops()
 }
