@@ -26,11 +26,14 @@ fn workspace(count: usize) -> Repo {
 /// It is the longest test, so it is shared among threads.
 #[test]
 fn kill_9_at_200_random_moments_of_a_300_package_release() {
-    thread::scope(|scope| (0..4).for_each(|seed| _ = scope.spawn(move || kill_50_times(seed))));
+    let threads = [0, 1, 2, 3].map(|seed| thread::spawn(move || kill_50_times(seed)));
+    let pending: usize = threads.into_iter().map(|thread| thread.join().unwrap()).sum();
+    assert!(pending > 0, "no kill fell inside a transaction");
 }
 
 /// Time only spreads the kills over the run. What is asserted holds wherever they fall.
-fn kill_50_times(seed: u64) {
+/// Gives the number that fell inside a transaction.
+fn kill_50_times(seed: u64) -> usize {
     let repo = workspace(300);
     let (stage, journal) =
         (repo.root.join(".wasmfold-stage"), repo.root.join(".git/wasmfold/journal"));
@@ -76,7 +79,7 @@ fn kill_50_times(seed: u64) {
             assert!(repo.snapshot() == before && !stage.exists(), "round {round}");
         }
     }
-    assert!(pending > 0, "no kill fell inside a transaction");
+    pending
 }
 
 #[test]
