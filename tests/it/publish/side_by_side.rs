@@ -134,6 +134,18 @@ fn a_rerun_waits_for_an_upload_that_has_outlived_a_kill_but_not_for_a_daemon() {
 }
 
 #[test]
+fn a_daemon_of_a_killed_run_holds_up_only_the_next_run_and_not_for_ever() {
+    let repo = released(&usual());
+    // It lives as long as the test's folder does.
+    let daemon = "(exec >/dev/null 2>&1; while [ -e tool ]; do sleep 1; done) &";
+    repo.write("../after-up-b", format!("{daemon} {KILL}"));
+    assert_eq!(repo.run(&["publish"]).code, None);
+    repo.run(&["publish"]).succeeds().says("a killed run has started is still running");
+    repo.run(&["publish"]).succeeds().never_says("Waiting for");
+    assert_eq!(ran(&repo), "up b, up a, up c");
+}
+
+#[test]
 fn at_a_terminal_they_go_one_at_a_time_and_may_ask() {
     if !has_tool("script") {
         return;
