@@ -2,7 +2,7 @@
 
 pub mod ci;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use serde::Deserialize;
 use wasmfold_core::{Glob, config::Command, publish::registry_error::Trouble};
@@ -196,10 +196,11 @@ impl BuiltinData {
 
     /// Tells whether the packages of an ecosystem hold their dependencies.
     pub fn bundlers() -> impl Fn(&str) -> bool {
-        let ids = Vec::from_iter(
-            builtins().map(|builtin| builtin.id).filter(|id| Self::of(id).bundles_dependencies),
-        );
-        move |id| ids.contains(&id)
+        static IDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+            let ids = builtins().map(|builtin| builtin.id);
+            ids.filter(|id| BuiltinData::of(id).bundles_dependencies).collect()
+        });
+        |id| IDS.contains(&id)
     }
 
     /// An ecosystem that is not built in has none.

@@ -56,8 +56,11 @@ impl Ledger {
         if session.options.dry_run {
             return Self::read(session);
         }
-        let lock =
-            lock(session, &session.git()?.common_folder()?.join(NAME).with_extension("lock"))?;
+        let path = session.git()?.common_folder()?.join(NAME).with_extension("lock");
+        let lock = try_lock(session, &path)?.ok_or_else(|| {
+            Problem::error("publish::locked", "another work tree of this clone is publishing")
+                .help("Wait until it has ended, then run the command again.")
+        })?;
         let ledger = Self::read(session)?;
         let file = session.store(&ledger.path, &ledger.progress().to_text())?;
         for path in &ledger.earlier {
@@ -96,13 +99,12 @@ impl Ledger {
     }
 }
 
-fn lock(session: &Session, path: &Path) -> Result<File, Problem> {
+/// Locks a file in the Git folder, which is made if need be. `None` if somebody else has the lock.
+pub(super) fn try_lock(session: &Session, path: &Path) -> Result<Option<File>, Problem> {
     let file = File::open(path).or_else(|_| session.store(path, ""))?;
-    file.try_lock().map(|()| file).map_err(|error| match error {
-        TryLockError::Error(error) => io_problem("lock", path, &error),
-        TryLockError::WouldBlock => {
-            Problem::error("publish::locked", "another work tree of this clone is publishing")
-                .help("Wait until it has ended, then run the command again.")
-        }
-    })
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(io_problem("lock", path, &error)),
+    }
 }

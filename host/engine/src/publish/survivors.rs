@@ -5,7 +5,7 @@
 //! is still held only if wasmfold was killed and one of them lives. On Windows they die with it.
 
 use std::{
-    fs::{File, TryLockError},
+    fs::File,
     path::Path,
     time::{Duration, Instant},
 };
@@ -13,7 +13,7 @@ use std::{
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use wasmfold_core::Problem;
 
-use super::record::Ledger;
+use super::record::{Ledger, try_lock};
 use crate::{
     Session,
     system::{io::io_problem, process},
@@ -33,32 +33,28 @@ impl Drop for Watch {
 
 pub fn outwait(session: &Session, ledger: &Ledger) -> Result<Watch, Problem> {
     let path = ledger.path.with_file_name("commands.lock");
-    let failed = |error| io_problem("lock", &path, &error);
-    let mut file = File::open(&path).or_else(|_| session.store(&path, ""))?;
-    if is_held(&file, &path)? {
-        session.tell("Waiting for the commands of an earlier run, which was killed");
-        let began = Instant::now();
-        while is_held(&file, &path)? {
-            if began.elapsed() > LONGEST_WAIT {
-                let message = "a process that a killed run has started is still running";
-                let help = "If that is an upload, the registry may get its version twice.";
-                session.note(Problem::warning("publish::survivor", message).help(help));
-                file = session.store(&path, "")?;
-            } else if !process::pause(Duration::from_millis(50)) {
-                return Err(Problem::error("publish::interrupted", "the wait was interrupted")
-                    .help("Nothing was uploaded. Run the command again."));
-            }
-        }
-    }
-    fcntl(&file, FcntlArg::F_SETFD(FdFlag::empty())).map_err(|error| failed(error.into()))?;
+    let file = try_lock(session, &path)?.map_or_else(|| wait_for(session, &path), Ok)?;
+    fcntl(&file, FcntlArg::F_SETFD(FdFlag::empty()))
+        .map_err(|error| io_problem("lock", &path, &error.into()))?;
     Ok(Watch(file))
 }
 
-/// Takes the lock if nobody has it.
-fn is_held(file: &File, path: &Path) -> Result<bool, Problem> {
-    match file.try_lock() {
-        Ok(()) => Ok(false),
-        Err(TryLockError::WouldBlock) => Ok(true),
-        Err(TryLockError::Error(error)) => Err(io_problem("lock", path, &error)),
+/// Gives the locked file. If the wait is too long, that is a new one in place of the held one.
+fn wait_for(session: &Session, path: &Path) -> Result<File, Problem> {
+    session.tell("Waiting for the commands of an earlier run, which was killed");
+    let began = Instant::now();
+    loop {
+        if let Some(file) = try_lock(session, path)? {
+            return Ok(file);
+        }
+        if began.elapsed() > LONGEST_WAIT {
+            let message = "a process that a killed run has started is still running";
+            let help = "If that is an upload, the registry may get its version twice.";
+            session.note(Problem::warning("publish::survivor", message).help(help));
+            session.store(path, "")?;
+        } else if !process::pause(Duration::from_millis(50)) {
+            return Err(Problem::error("publish::interrupted", "the wait was interrupted")
+                .help("Nothing was uploaded. Run the command again."));
+        }
     }
 }
